@@ -1,0 +1,66 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    depguard:
+      # A line travels one way: transport, console, session, hub, store. So do imports.
+      rules:
+        game:
+          files: ["**/game/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server, desc: the rules know nothing of the server }
+            - { pkg: os, desc: the rules do no I/O }
+            - { pkg: net, desc: the rules do no I/O }
+            - { pkg: crypto/rand, desc: secrets are passed in }
+            - { pkg: math/rand, desc: secrets are passed in }
+            - { pkg: github.com/rs/zerolog, desc: the rules do not log }
+        console:
+          files: ["**/server/console/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess, desc: the console knows only bytes and lines }
+        store:
+          files: ["**/server/store/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server, desc: the store is the end of the line }
+        hub:
+          files: ["**/server/hub/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/session, desc: the hub does not talk to players }
+            - { pkg: guess.example.org/guess/server/console, desc: the hub does not talk to players }
+            - { pkg: guess.example.org/guess/server/gate, desc: the hub knows no sockets }
+        session:
+          files: ["**/server/session/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/gate, desc: a session knows no transport }
+            - { pkg: golang.org/x/crypto/ssh, desc: a session knows no transport }
+            - { pkg: net/http, desc: a session knows no transport }
+        transports:
+          files: ["**/server/sshd/**", "**/server/telnet/**", "**/server/gate/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/game, desc: no game lives in a transport }
+            - { pkg: guess.example.org/guess/server/store, desc: storage is reached through the hub }
+    staticcheck:
+      # ST1005: errors that players read are whole sentences.
+      checks: [all, -ST1005]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - { linters: [revive], text: error-strings }
+
+formatters:
+  enable: [gofmt]
