@@ -1,0 +1,108 @@
+package console
+
+import (
+	"fmt"
+	"unicode/utf8"
+)
+
+// An echo keeps a terminal's picture of the typed line up to date. Places are
+// counted in columns from the start of the prompt, on through wrapped rows.
+type echo struct {
+	origin int // the prompt's width
+	shown  []cell
+	cursor int // the place of the terminal's cursor
+}
+
+func (e *echo) reset(origin int) {
+	*e = echo{origin: origin, cursor: origin, shown: emptied(e.shown)}
+}
+
+// update appends what brings the screen in line with the editor. Plain typing
+// comes out as just the characters, and a whole paste costs one redraw.
+func (e *echo) update(out []byte, ed *editor, columns int, secret bool) []byte {
+	line := ed.line
+	if secret {
+		line = make([]cell, len(ed.line))
+		for i := range line {
+			line[i] = cell{'*', 1}
+		}
+	}
+	if same := e.unchanged(line); same < len(line) || same < len(e.shown) {
+		oldEnd := e.place(e.shown, columns)
+		out = e.move(out, e.place(line[:same], columns), columns)
+		for _, c := range line[same:] {
+			next := advance(e.cursor, c, columns)
+			if next-e.cursor > int(c.width) {
+				out = append(out, ' ')
+			}
+			out, e.cursor = utf8.AppendRune(out, c.r), next
+		}
+		for ; e.cursor < oldEnd; e.cursor++ {
+			out = append(out, ' ')
+		}
+		if e.cursor > 0 && e.cursor%columns == 0 {
+			out = append(out, ' ', '\r') // terminals put off wrapping until the next character
+		}
+		e.shown = append(e.shown[:same], line[same:]...)
+	}
+	return e.move(out, e.place(line[:ed.cursor], columns), columns)
+}
+
+// unchanged counts the leading cells that need no redraw. A character is
+// redrawn when one of its combining marks goes.
+func (e *echo) unchanged(line []cell) int {
+	same := 0
+	for same < len(line) && same < len(e.shown) && line[same] == e.shown[same] {
+		same++
+	}
+	for same > 0 && same < len(e.shown) && e.shown[same].width == 0 {
+		same--
+	}
+	return same
+}
+
+// erase appends what wipes the prompt and the typed line off the screen.
+func (e *echo) erase(out []byte, columns int) []byte {
+	if rows := e.cursor / columns; rows > 0 {
+		out = fmt.Appendf(out, "\x1b[%dA", rows)
+	}
+	return append(out, "\r\x1b[J"...)
+}
+
+func (e *echo) place(cells []cell, columns int) int {
+	place := e.origin
+	for _, c := range cells {
+		place = advance(place, c, columns)
+	}
+	return place
+}
+
+// advance skips a row's last column where a wide character does not fit it.
+func advance(place int, c cell, columns int) int {
+	if c.width == 2 && place%columns == columns-1 {
+		place++
+	}
+	return place + int(c.width)
+}
+
+func (e *echo) move(out []byte, to, columns int) []byte {
+	if to == e.cursor {
+		return out
+	}
+	switch down := to/columns - e.cursor/columns; {
+	case down < 0:
+		out = fmt.Appendf(out, "\x1b[%dA", -down)
+	case down > 0:
+		out = fmt.Appendf(out, "\x1b[%dB", down)
+	}
+	switch right := to%columns - e.cursor%columns; {
+	case right > 0:
+		out = fmt.Appendf(out, "\x1b[%dC", right)
+	case right < 0:
+		for range -right {
+			out = append(out, '\b') // works on the dumbest terminal
+		}
+	}
+	e.cursor = to
+	return out
+}

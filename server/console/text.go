@@ -1,0 +1,40 @@
+package console
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// Plain keeps only what is safe to show: no controls, direction overrides,
+// byte-order marks or invalid bytes, and every kind of space as a plain one.
+// Lines from ReadLine are plain already.
+func Plain(text string) string { return strings.Map(plainRune, text) }
+
+func plainRune(r rune) rune {
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case r == utf8.RuneError, !unicode.IsGraphic(r):
+		return -1
+	}
+	return r
+}
+
+// Width is the columns that text takes on a terminal.
+func Width(text string) int { return uniseg.StringWidth(text) }
+
+// Clip cuts text to fit a number of columns.
+func Clip(text string, columns int) string {
+	for rest, state := text, -1; rest != ""; {
+		before := len(text) - len(rest)
+		var width int
+		_, rest, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if columns -= width; columns < 0 {
+			return text[:before]
+		}
+	}
+	return text
+}
