@@ -1,0 +1,139 @@
+package tournament
+
+import "time"
+
+const (
+	// Heartbeat is the longest that a running room goes without storing an event.
+	Heartbeat = time.Second
+	// Unserved is the silence after which a running room is paused.
+	Unserved = 5 * time.Second
+	// stalled is a silence that only failing storage or a dying node explains.
+	// Nobody could guess in it, so it is not taken off the clock.
+	stalled = Heartbeat * 3 / 2
+	// firstCountdown replaces a longer break before round 1.
+	firstCountdown = 5 * time.Second
+)
+
+// Apply moves the clock to the event's time, and then carries the event out.
+// One that the rules refuse has no effect but on the clock, so events may be
+// stored first and judged after.
+func (s *State) Apply(e Event) error {
+	s.advance(e)
+	if err := s.Check(e); err != nil {
+		return err
+	}
+	seat := s.seatOf[e.Player]
+	switch e.Kind {
+	case Beat, Outage:
+	case Sit:
+		s.sit(seat, e)
+	case Leave:
+		seat.Holder = ""
+	case Guess:
+		if s.addGuess(seat, e.Number, s.elapsed).Over() {
+			s.done++
+		}
+	default:
+		s.control(seat, e)
+	}
+	if s.Phase == Playing && s.seated > 0 && s.done == s.seated {
+		s.nextPhase()
+	}
+	return nil
+}
+
+func (s *State) advance(e Event) {
+	last := s.At
+	s.At = max(last, e.At)
+	switch silence := time.Duration(s.At-last) * time.Millisecond; {
+	case !s.Running():
+	case e.Kind == Outage || silence >= Unserved:
+		s.Paused = true
+		s.Actions = append(s.Actions, Action{Event: Event{Kind: Outage, At: last}, DuringRound: s.Round()})
+	case silence <= stalled:
+		if s.elapsed = min(s.elapsed+silence, s.length); s.Left() == 0 {
+			s.nextPhase()
+		}
+	}
+}
+
+func (s *State) sit(seat *Seat, e Event) {
+	if seat == nil {
+		seat = s.addSeat(e.Player)
+	}
+	sameDevice := e.Device != "" && e.Device == seat.Device
+	seat.Borrowed = e.Ticket != "" || (seat.Borrowed && sameDevice)
+	seat.Holder, seat.Device, seat.Ticket = e.Holder, e.Device, ""
+}
+
+func (s *State) control(seat *Seat, e Event) {
+	cutShort := (e.Kind == Next && s.Phase == Playing) || (e.Kind == End && s.Phase != Lobby)
+	s.Actions = append(s.Actions, Action{Event: e, DuringRound: s.Round(), CutShort: cutShort})
+	switch e.Kind {
+	case Start:
+		s.beginBreak(min(seconds(s.Settings.Break), firstCountdown))
+	case Pause, Resume:
+		s.Paused = e.Kind == Pause
+	case Lock, Unlock:
+		s.Locked = e.Kind == Lock
+	case Next:
+		s.nextPhase()
+	case Extend:
+		s.length += seconds(e.Number)
+	case Void:
+		s.Rounds[e.Number-1].Void = true
+		if s.Phase == Playing && e.Number == s.Round() {
+			s.nextPhase()
+		}
+	case Kick:
+		s.kick(seat)
+	case Reseat:
+		seat.Ticket = e.Ticket
+	case End:
+		s.closeRound()
+		s.finish()
+	default:
+	}
+}
+
+func (s *State) kick(seat *Seat) {
+	seat.Kicked, seat.Holder = true, ""
+	s.seated--
+	if seat.Play(s.Round()).Done() {
+		s.done--
+	}
+}
+
+func (s *State) nextPhase() {
+	s.closeRound()
+	switch {
+	case s.Phase == Break:
+		s.beginRound()
+	case s.Round() == s.Settings.Rounds:
+		s.finish()
+	default:
+		s.beginBreak(seconds(s.Settings.Break))
+	}
+}
+
+func (s *State) beginBreak(length time.Duration) {
+	s.Phase, s.elapsed, s.length = Break, 0, length
+	if length == 0 {
+		s.beginRound()
+	}
+}
+
+func (s *State) beginRound() {
+	s.Phase, s.elapsed, s.length, s.done = Playing, 0, seconds(s.Settings.Seconds), 0
+	s.Rounds = append(s.Rounds, Round{Span: s.Seed.Span(s.Round() + 1)})
+}
+
+func (s *State) closeRound() {
+	if s.Phase == Playing {
+		s.Rounds[s.Round()-1].Length = s.elapsed
+	}
+}
+
+func (s *State) finish() { s.Phase, s.Paused, s.elapsed, s.length = Finished, false, 0, 0 }
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
