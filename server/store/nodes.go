@@ -1,0 +1,67 @@
+package store
+
+import "time"
+
+// NewsKind says what a piece of news is about.
+type NewsKind string
+
+// The kinds of news.
+const (
+	Announcement  NewsKind = "announcement"
+	Kick          NewsKind = "kick" // of Player, or of the session in Text
+	BansChanged   NewsKind = "bans"
+	PlayerChanged NewsKind = "player" // renamed, merged or forgotten
+)
+
+// News is something that every node must act on.
+type News struct {
+	Seq    int64
+	Kind   NewsKind
+	Player int64
+	Text   string
+}
+
+// LastNews is the Seq of the latest news.
+func (r Reader) LastNews() (seq int64, err error) {
+	err = r.row(step(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
+	return seq, err
+}
+
+// NewsAfter returns the news since a Seq, in order.
+func (r Reader) NewsAfter(seq int64) ([]News, error) {
+	return collect(r, step(`SELECT seq, kind, player, text FROM news WHERE seq > ? ORDER BY seq`, seq),
+		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text} })
+}
+
+// AddNews stores news under the next Seq.
+func (tx Tx) AddNews(news News, now time.Time) error {
+	return tx.script(step(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
+		news.Kind, news.Player, news.Text, now.UnixMilli()))
+}
+
+// TouchNode says that a node is alive, and reports false if it is not listed.
+func (tx Tx) TouchNode(id string, now time.Time) (bool, error) {
+	return tx.change(step(`UPDATE nodes SET seen_at = ? WHERE id = ?`, now.UnixMilli(), id))
+}
+
+// SetNode lists a node as alive, with its sessions.
+func (tx Tx) SetNode(id string, sessions []byte, now time.Time) error {
+	return tx.script(step(`INSERT INTO nodes VALUES (?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, sessions = excluded.sessions`, id, now.UnixMilli(), string(sessions)))
+}
+
+// DeleteNode takes a node off the list.
+func (tx Tx) DeleteNode(id string) error {
+	return tx.script(step(`DELETE FROM nodes WHERE id = ?`, id))
+}
+
+// NodeAlive reports whether a node has been seen since a time.
+func (r Reader) NodeAlive(id string, since time.Time) (alive bool, err error) {
+	err = r.row(step(`SELECT COUNT(*) FROM nodes WHERE id = ? AND seen_at >= ?`, id, since.UnixMilli()), &alive)
+	return alive, err
+}
+
+// SessionsElsewhere returns the sessions of each other node seen since a time.
+func (r Reader) SessionsElsewhere(id string, since time.Time) ([][]byte, error) {
+	return collect(r, step(`SELECT sessions FROM nodes WHERE id <> ? AND seen_at >= ?`, id, since.UnixMilli()), itself[[]byte])
+}

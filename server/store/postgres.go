@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+const connectTime = 5 * time.Second
+
+// OpenPostgres opens a database that other nodes may share. No error repeats
+// the URL, which may hold a password.
+func OpenPostgres(url string) (*Store, error) {
+	config, err := pgx.ParseConfig(url)
+	if scheme, _, _ := strings.Cut(url, "://"); err != nil || (scheme != "postgres" && scheme != "postgresql") {
+		return nil, errors.New("the database URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE; percent-encode any @ / ? # or % in the password")
+	}
+	config.ConnectTimeout = connectTime
+	config.RuntimeParams["application_name"] = "guess"
+	// A node that freezes or is cut off must not keep the write lock.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "3s"
+	// Each statement must see what the last holder of that lock committed.
+	config.RuntimeParams["default_transaction_isolation"] = "read committed"
+
+	s := newStore(stdlib.OpenDB(*config), &engine{
+		begin:        []string{"BEGIN", "SELECT pg_advisory_xact_lock(hashtext('guess'))"},
+		placeholders: numberPlaceholders,
+		patience:     10 * time.Second,
+		listen:       func(ctx context.Context, heard func(string)) error { return listen(ctx, config, heard) },
+	})
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+	if err == nil {
+		err = migrate(s.db, goose.DialectPostgres, "", goose.WithSessionLocker(locker))
+	}
+	if err == nil {
+		err = s.SetClock()
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the PostgreSQL database: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func numberPlaceholders(query string) string {
+	var numbered strings.Builder
+	for i, part := range strings.Split(query, "?") {
+		if i > 0 {
+			numbered.WriteString("$" + strconv.Itoa(i))
+		}
+		numbered.WriteString(part)
+	}
+	return numbered.String()
+}
+
+// SetClock sets Now by a shared database's clock.
+func (s *Store) SetClock() error {
+	asked := time.Now()
+	var theirs time.Time
+	if err := s.row(step("SELECT clock_timestamp()"), &theirs); err != nil {
+		return err
+	}
+	// Their clock was read at some time during the query. Moving only as far as
+	// that demands keeps a slow answer from shaking ours.
+	least, most := int64(time.Until(theirs)), int64(theirs.Sub(asked))
+	s.skew.Store(min(max(s.skew.Load(), least), most))
+	return nil
+}
+
+// Notify tells the other nodes, on commit, that there is something new to read.
+func (tx Tx) Notify(topic string) error {
+	if tx.statements.engine.listen == nil {
+		return nil
+	}
+	return tx.script(step("SELECT pg_notify('guess', ?)", topic))
+}
+
+// Listen calls heard for each Notify on a shared database, until ctx ends or
+// the connection is lost. Notifications only save time: tables hold the truth.
+func (s *Store) Listen(ctx context.Context, heard func(topic string)) error {
+	return s.engine.listen(ctx, heard)
+}
+
+func listen(ctx context.Context, config *pgx.ConnConfig, heard func(string)) error {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, "LISTEN guess"); err != nil {
+		return err
+	}
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		heard(notification.Payload)
+	}
+}

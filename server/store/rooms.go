@@ -1,0 +1,88 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"guess.example.org/guess/game/tournament"
+)
+
+// A Room is what a tournament starts from. The rest is its events.
+type Room struct {
+	Code      string
+	Host      int64
+	Settings  tournament.Settings
+	Seed      tournament.Seed
+	Finished  bool
+	CreatedAt int64
+}
+
+// AddRoom reports false if the code is taken.
+func (tx Tx) AddRoom(room Room) (bool, error) {
+	settings, err := json.Marshal(room.Settings)
+	if err != nil {
+		return false, err
+	}
+	return tx.change(step(`INSERT INTO rooms VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
+		room.Code, room.Host, string(settings), room.Seed, room.CreatedAt))
+}
+
+// Room finds a room. Its Code is empty if there is none.
+func (r Reader) Room(code string) (room Room, err error) {
+	var settings []byte
+	err = r.row(step(`SELECT code, host, settings, seed, finished, created_at FROM rooms WHERE code = ?`, code),
+		&room.Code, &room.Host, &settings, &room.Seed, &room.Finished, &room.CreatedAt)
+	if err == nil && room.Code != "" {
+		err = json.Unmarshal(settings, &room.Settings)
+	}
+	return room, err
+}
+
+// OpenRoomsOf lists the codes of a host's unfinished rooms, newest first.
+func (r Reader) OpenRoomsOf(host int64) ([]string, error) {
+	return collect(r, step(`SELECT code FROM rooms WHERE finished = 0 AND host = ? ORDER BY created_at DESC`, host), itself[string])
+}
+
+// OpenRooms lists the codes of the unfinished rooms in which the last thing
+// happened between two times.
+func (r Reader) OpenRooms(from, to time.Time) ([]string, error) {
+	return collect(r, step(`SELECT code FROM rooms WHERE finished = 0 AND
+		COALESCE((SELECT at FROM room_events WHERE room = code ORDER BY seq DESC LIMIT 1), created_at) BETWEEN ? AND ?`,
+		from.UnixMilli(), to.UnixMilli()), itself[string])
+}
+
+// Events returns a room's events after the first few.
+func (r Reader) Events(code string, after int) (events []tournament.Event, err error) {
+	var body []byte
+	var damage error
+	err = r.each(step(`SELECT body FROM room_events WHERE room = ? AND seq > ? ORDER BY seq`, code, after), func() {
+		var event tournament.Event
+		damage = errors.Join(damage, json.Unmarshal(body, &event))
+		events = append(events, event)
+	}, &body)
+	return events, errors.Join(err, damage)
+}
+
+// AddEvents appends to a room's events, of which there must be exactly after.
+func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error {
+	args := make([]any, 0, 4*len(events))
+	for i, event := range events {
+		body, err := json.Marshal(event)
+		if err != nil {
+			return err
+		}
+		args = append(args, code, int64(after+i+1), event.At, string(body))
+	}
+	return tx.insert(`INSERT INTO room_events`, `(?, ?, ?, ?)`, ``, args)
+}
+
+// FinishRoom marks a room as finished, and reports false if it was already.
+func (tx Tx) FinishRoom(code string) (bool, error) {
+	return tx.change(step(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code))
+}
+
+// DeleteRoom removes a room and its events.
+func (tx Tx) DeleteRoom(code string) error {
+	return tx.script(step(`DELETE FROM room_events WHERE room = ?`, code), step(`DELETE FROM rooms WHERE code = ?`, code))
+}
