@@ -1,0 +1,315 @@
+package hub
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/store"
+)
+
+// ErrRoomStalled says that an event may not have been stored.
+const ErrRoomStalled Refusal = "Storage is failing, so that was not taken. The clock stands; try again."
+
+// A Room is one node's copy of a tournament. Its state changes only by events
+// that are on disk, in their stored order, so every node's copy is the same.
+type Room struct {
+	Code string
+
+	hub    *Hub
+	host   tournament.PlayerID
+	wake   chan struct{}
+	behind atomic.Bool // the database may have events that the state lacks
+
+	users       int
+	unusedSince time.Time
+
+	// following is held while events are read or stored, and guards these.
+	following sync.Mutex
+	applied   int
+	finished  bool // its results are in the players' totals
+	readAt    time.Time
+
+	mu       sync.Mutex
+	state    *tournament.State
+	people   map[tournament.PlayerID]store.Player // who each id stands for today
+	requests []*request
+	views
+}
+
+// A request is an event that a session wants stored and applied.
+type request struct {
+	event    tournament.Event
+	deadline time.Time
+	answer   chan error
+}
+
+func newRoom(h *Hub, stored store.Room) (*Room, error) {
+	r := &Room{
+		Code: stored.Code, hub: h, host: tournament.PlayerID(stored.Host), wake: make(chan struct{}, 1),
+		finished: stored.Finished, state: tournament.New(stored.Settings, stored.Seed),
+		people: map[tournament.PlayerID]store.Player{}, views: newViews(stored.Seed),
+	}
+	if err := r.meet(h.store.Reader, []tournament.Event{{By: r.host}}); err != nil {
+		return nil, err
+	}
+	if err := r.sync(); err != nil {
+		return nil, err
+	}
+	// A lone server keeps a running room in memory, so it has been down, and so
+	// has every player's connection.
+	if !h.store.Shared() && r.state.Running() {
+		return r, r.commit([]*request{newRequest(tournament.Event{Kind: tournament.Outage})})
+	}
+	return r, nil
+}
+
+func newRequest(event tournament.Event) *request {
+	return &request{event, time.Now().Add(patience), make(chan error, 1)}
+}
+
+// submit returns once the event is on disk and applied, or says why it is not.
+func (r *Room) submit(event tournament.Event) error {
+	req := newRequest(event)
+	r.mu.Lock()
+	r.requests = append(r.requests, req)
+	r.mu.Unlock()
+	nudge(r.wake)
+	select {
+	case err := <-req.answer:
+		return err
+	case <-time.After(patience):
+		return ErrRoomStalled
+	}
+}
+
+// serve is the room's goroutine. It stores requests in batches, and keeps the clock.
+func (r *Room) serve() {
+	timer := time.NewTimer(0)
+	for {
+		select {
+		case <-r.wake:
+		case <-timer.C:
+		case <-r.hub.ctx.Done():
+			return
+		}
+		err := unpanicked(r.work)
+		r.hub.report("serving a room", err)
+
+		r.mu.Lock()
+		rest, running := min(r.publish(), r.untilBeat()), r.state.Running()
+		r.mu.Unlock()
+		if err != nil {
+			rest = retryTime
+		} else if !running && r.hub.rooms.retire(r) {
+			return
+		}
+		timer.Reset(rest)
+	}
+}
+
+func (r *Room) work() error {
+	r.following.Lock()
+	defer r.following.Unlock()
+	r.mu.Lock()
+	requests, beatDue := r.requests, r.untilBeat() <= 0
+	r.requests = nil
+	r.mu.Unlock()
+	switch {
+	case len(requests) > 0 || beatDue:
+		return r.commit(requests)
+	case r.finished:
+		return nil
+	case r.behind.Load() || (r.hub.store.Shared() && time.Since(r.readAt) >= time.Second):
+		if err := r.catchUp(r.hub.store.Reader); err != nil {
+			return err
+		}
+	}
+	return r.storeResults()
+}
+
+// untilBeat is the time until the room must store an event: for its heartbeat,
+// or because the round or break is up.
+func (r *Room) untilBeat() time.Duration {
+	if !r.state.Running() {
+		return tournament.Heartbeat
+	}
+	return min(r.state.Left(), tournament.Heartbeat) - r.sinceLastEvent()
+}
+
+func (r *Room) sinceLastEvent() time.Duration {
+	return time.Duration(r.hub.store.Now().UnixMilli()-r.state.At) * time.Millisecond
+}
+
+// sync reads the events that other nodes have stored.
+func (r *Room) sync() error {
+	asked := time.Now()
+	r.following.Lock()
+	defer r.following.Unlock()
+	if r.finished && r.applied > 0 || r.readAt.After(asked) {
+		return nil
+	}
+	if err := r.catchUp(r.hub.store.Reader); err != nil {
+		return err
+	}
+	nudge(r.wake)
+	return r.storeResults()
+}
+
+func (r *Room) catchUp(reader store.Reader) error {
+	began := time.Now()
+	r.behind.Store(false)
+	events, err := reader.Events(r.Code, r.applied)
+	if err == nil {
+		err = r.meet(reader, events)
+	}
+	if err != nil {
+		r.behind.Store(true)
+		return err
+	}
+	r.apply(events)
+	r.readAt = began
+	return nil
+}
+
+// commit stores the requests that the rules allow, or else a heartbeat if one is
+// due, and answers them all. The write lock keeps other nodes out meanwhile.
+func (r *Room) commit(requests []*request) error {
+	var events []tournament.Event
+	verdicts := make([]error, len(requests))
+	err := r.hub.store.Append(func(tx store.Tx) error {
+		if r.hub.store.Shared() || r.behind.Load() {
+			if err := r.catchUp(tx.Reader); err != nil {
+				return err
+			}
+		}
+		if events = r.admit(requests, verdicts); len(events) == 0 {
+			return nil
+		}
+		if err := r.meet(tx.Reader, events); err != nil {
+			return err
+		}
+		if err := tx.AddEvents(r.Code, r.applied, events); err != nil {
+			return err
+		}
+		return r.hub.notify(tx, r.Code)
+	})
+	if err != nil {
+		r.behind.Store(true) // the commit may have gone through for all that
+		for _, req := range requests {
+			req.answer <- ErrRoomStalled
+		}
+		return err
+	}
+	outcomes := r.apply(events)
+	err = r.storeResults()
+	for i, req := range requests {
+		if verdicts[i] == nil {
+			verdicts[i], outcomes = outcomes[0], outcomes[1:]
+		}
+		req.answer <- verdicts[i]
+	}
+	return err
+}
+
+// admit returns the events to store, and a verdict for each request left out.
+// When the clock is about to move, only applying an event can judge it.
+func (r *Room) admit(requests []*request, verdicts []error) (events []tournament.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now, beatDue := r.hub.store.Now().UnixMilli(), r.untilBeat() <= 0
+	for i, req := range requests {
+		if time.Now().After(req.deadline) {
+			verdicts[i] = ErrRoomStalled
+		} else if !beatDue {
+			verdicts[i] = r.state.Check(req.event)
+		}
+		if req.event.At = now; verdicts[i] == nil {
+			events = append(events, req.event)
+		}
+	}
+	if beatDue && len(events) == 0 {
+		events = append(events, tournament.Event{Kind: tournament.Beat, At: now})
+	}
+	return events
+}
+
+func (r *Room) apply(events []tournament.Event) []error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	outcomes := make([]error, len(events))
+	for i, event := range events {
+		outcomes[i] = r.state.Apply(event)
+		r.noteEvent(event)
+	}
+	r.applied += len(events)
+	return outcomes
+}
+
+// meet looks up the players whom events name for the first time.
+func (r *Room) meet(reader store.Reader, events []tournament.Event) error {
+	for _, event := range events {
+		for _, id := range [...]tournament.PlayerID{event.By, event.Player} {
+			r.mu.Lock()
+			_, known := r.people[id]
+			r.mu.Unlock()
+			if known {
+				continue
+			}
+			player, err := reader.Player(int64(id))
+			if err != nil {
+				return err
+			}
+			r.mu.Lock()
+			r.people[id] = player
+			r.mu.Unlock()
+		}
+	}
+	return nil
+}
+
+func (r *Room) playerChanged(old int64, heir store.Player) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, player := range r.people {
+		if player.ID == old {
+			r.people[id] = heir
+			r.edits++
+			nudge(r.wake)
+		}
+	}
+}
+
+// storeResults turns a finished room's rounds into its players' games, once.
+// A finished state never changes, so it is read without the lock.
+func (r *Room) storeResults() error {
+	h := r.hub
+	if r.finished || r.state.Phase != tournament.Finished {
+		return nil
+	}
+	var games []store.Game
+	for i, round := range r.state.Rounds {
+		for _, seat := range r.state.Seats {
+			if play := seat.Play(i + 1); play != nil && !round.Void && !seat.Kicked {
+				id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, i+1, seat.Number)
+				result := game.Result{Mode: game.ModeTournament, Hunt: play.Hunt}
+				games = append(games, store.NewGame(id, int64(seat.Player), result, true, time.UnixMilli(r.state.At)))
+			}
+		}
+	}
+	var first bool
+	err := h.store.Append(func(tx store.Tx) (err error) {
+		if first, err = tx.FinishRoom(r.Code); !first || err != nil {
+			return err
+		}
+		return errors.Join(tx.AddGames(games), tx.Tally())
+	})
+	if r.finished = err == nil; r.finished && first {
+		h.log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("games", len(games)).Msg("tournament finished")
+	}
+	return err
+}
