@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/hub"
+)
+
+func (s *session) join(a arguments) error {
+	return s.withRoom(a.word(0), func(room *hub.Room) error {
+		if room.Status().Phase == tournament.Finished {
+			return hub.Refusal(string(tournament.ErrFinished) + " For the results, type: watch " + room.Code)
+		}
+		j := joiner{session: s, room: room}
+		seat, err := j.takeSeat(strings.Join(a.words[min(1, len(a.words)):], ""))
+		if err != nil {
+			return err
+		}
+		defer seat.Leave()
+		s.visitor.SetActivity("tournament")
+		s.seatedIn, s.last = room.Code, nil
+		defer func() { s.seatedIn = "" }()
+		defer s.visitor.SetActivity("lobby")
+		if j.named {
+			if _, err := s.ask(console.Prompt{Text: "Press Enter once you have noted your passcode. ", Patient: true}); err != nil {
+				return nil
+			}
+		}
+		return s.follow(room, seat)
+	})
+}
+
+// A joiner finds out whose seat a session is to have.
+type joiner struct {
+	*session
+	room  *hub.Room
+	named bool // a passcode has been shown
+}
+
+func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
+	if seatCode != "" {
+		return j.room.SitByCode(j.visitor, seatCode)
+	}
+	for {
+		seat, err := j.room.Sit(j.visitor, false)
+		switch {
+		case errors.Is(err, hub.ErrSeatLive):
+			j.con.Print("The seat of " + j.visitor.Name() + " is in use on another connection.\n" +
+				"  1  new   join under a new name (choose this if others share this key)\n" +
+				"  2  take  take the seat over (choose this if it is yours)\n")
+			if isNew, err := j.choose("new", "take"); err != nil {
+				return nil, err
+			} else if !isNew {
+				return j.room.Sit(j.visitor, true)
+			}
+		case !errors.Is(err, hub.ErrGuest):
+			return seat, err
+		}
+		if seat, err := j.askName(); seat != nil || err != nil {
+			return seat, err
+		}
+	}
+}
+
+// askName asks until the session plays under a name. It returns a seat only if
+// a host's code opened one.
+func (j *joiner) askName() (*hub.Seat, error) {
+	if err := j.room.Vacancy(); err != nil {
+		j.con.Print(err.Error() + " If you have a seat, give its name.\n")
+	}
+	for {
+		name, err := j.ask(console.Prompt{Text: "Your name? "})
+		if err != nil {
+			return nil, cmp.Or(j.room.Vacancy(), err)
+		}
+		var seat *hub.Seat
+		if taken, missing := j.Hub.Find(name); missing == nil {
+			seat, err = j.proveName(taken)
+		} else if closed := j.room.Vacancy(); closed != nil {
+			return nil, closed
+		} else {
+			err = j.claim(name)
+			j.named = err == nil
+		}
+		if err == nil || errors.Is(err, errCancelled) || j.ending() != nil {
+			return seat, err
+		}
+		j.report(err)
+	}
+}
+
+func (j *joiner) proveName(name string) (*hub.Seat, error) {
+	j.con.Print("That name is taken. If it is not yours, press Enter to pick another.\n")
+	code, err := j.ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
+	switch {
+	case err != nil:
+		return nil, err
+	case code == "":
+		return nil, hub.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
+	case j.room.IsSeatCode(code):
+		return j.room.SitByCode(j.visitor, code)
+	}
+	return nil, j.loginWith(name, code)
+}
