@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/term"
+
+	"guess.example.org/guess/server"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/peer"
+)
+
+type serveCommand struct {
+	dataFlag
+	DB string `env:"GUESS_DB" placeholder:"URL" help:"postgres://... to share one database between nodes."`
+
+	SSH     server.Address `env:"GUESS_SSH" placeholder:"[HOST:]PORT|off" default:"2222" help:"SSH port (${default}). A bare port is on loopback; 0 picks a free one."`
+	Telnet  server.Address `env:"GUESS_TELNET" placeholder:"[HOST:]PORT|off" default:"2323" help:"Telnet and raw TCP port (${default})."`
+	Web     server.Address `env:"GUESS_WEB" placeholder:"[HOST:]PORT|off" default:"2280" help:"Web port (${default})."`
+	Metrics server.Address `env:"GUESS_METRICS" placeholder:"[HOST:]PORT|off" default:"off" help:"Prometheus and pprof (${default}). A bare port stays on loopback."`
+	Public  bool           `env:"GUESS_PUBLIC" help:"Bare ports listen on every interface."`
+
+	Hostname   string        `env:"GUESS_HOSTNAME" placeholder:"NAME" help:"The name in joining instructions (the machine's)."`
+	WebURL     string        `env:"GUESS_WEB_URL" placeholder:"URL" help:"The pages' address in joining instructions, if a proxy serves them."`
+	WebProxies peer.Networks `env:"GUESS_WEB_PROXIES" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For the web port trusts."`
+	TCPProxies peer.Networks `env:"GUESS_TCP_PROXIES" placeholder:"CIDR,..." help:"Proxies that send the PROXY protocol to the SSH and telnet ports."`
+
+	Start  string `env:"GUESS_START" placeholder:"COMMAND" help:"What a connection that names no command gets before the lobby."`
+	Admins string `env:"GUESS_ADMINS" placeholder:"FILE" help:"Admin keys, in authorized_keys format."`
+
+	LogFormat string `env:"GUESS_LOG_FORMAT" placeholder:"json|console" enum:"auto,json,console" default:"auto" help:"Console on a terminal, else json."`
+	LogLevel  string `env:"GUESS_LOG_LEVEL" placeholder:"LEVEL" default:"info" help:"debug, info, warn or error (${default})."`
+
+	MaxConnections uint32        `env:"GUESS_MAX_CONNECTIONS" placeholder:"N" default:"${connections}" help:"Connections in all (${default}). For each limit, 0 means none."`
+	MaxPerAddress  uint32        `env:"GUESS_MAX_PER_ADDRESS" placeholder:"N" default:"${per_address}" help:"Connections from one address (${default}). 0 lifts the hourly limits too."`
+	MaxRate        uint32        `env:"GUESS_MAX_RATE" placeholder:"N" default:"${rate}" help:"Words a second on one connection (${default})."`
+	Idle           time.Duration `env:"GUESS_IDLE" placeholder:"DURATION" default:"${idle}" help:"Time without input (${default})."`
+}
+
+// Validate is called by kong.
+func (c *serveCommand) Validate() error {
+	if _, err := zerolog.ParseLevel(c.LogLevel); err != nil || c.LogLevel == "" {
+		return errors.New("--log-level is debug, info, warn or error")
+	}
+	if c.Idle < 0 {
+		return errors.New("--idle cannot be negative")
+	}
+	site, err := url.Parse(c.WebURL)
+	if c.WebURL != "" && (err != nil || (site.Scheme != "http" && site.Scheme != "https") || site.Host == "" || len(site.Path) > 1) {
+		return errors.New("--web-url has the form https://guess.example.org, with no path")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	config := c.config()
+	s, err := server.Start(config)
+	if err != nil {
+		return err
+	}
+	at := s.Addresses()
+	config.Log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
+		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("data", c.Data).Msg("listening")
+	fmt.Print(banner(s, c.Data))
+	<-ctx.Done()
+	config.Log.Info().Msg("stopping")
+	s.Stop()
+	return nil
+}
+
+func (c *serveCommand) config() server.Config {
+	limits := server.DefaultLimits
+	limits.Connections, limits.PerAddress = int(c.MaxConnections), int(c.MaxPerAddress)
+	limits.Rate, limits.Idle = int(c.MaxRate), c.Idle
+	if c.MaxPerAddress == 0 {
+		limits.Quotas = hub.Quotas{}
+	}
+	return server.Config{
+		Data: c.Data, DB: c.DB, SSH: c.SSH, Telnet: c.Telnet, Web: c.Web, Metrics: c.Metrics, Public: c.Public,
+		Hostname: c.Hostname, WebURL: c.WebURL, WebProxies: c.WebProxies, TCPProxies: c.TCPProxies,
+		Start: c.Start, Admins: c.Admins, Limits: limits, Log: c.logger(),
+	}
+}
+
+func (c *serveCommand) logger() zerolog.Logger {
+	log := zerolog.New(os.Stderr)
+	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
+	if c.LogFormat == "console" || (c.LogFormat == "auto" && onTerminal) {
+		log = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly, NoColor: !onTerminal})
+	}
+	level, _ := zerolog.ParseLevel(c.LogLevel) // Validate has checked it
+	return log.Level(level).With().Timestamp().Logger()
+}
+
+func banner(s *server.Server, data string) string {
+	ways := slices.DeleteFunc([]string{s.Invitation.SSH, s.Invitation.Telnet, s.Invitation.Web}, func(way string) bool { return way == "" })
+	text := "Guess is ready. To play:\n\n  " + strings.Join(ways, "\n  ")
+	text += "\n\nHost key: " + s.Fingerprint + "\nData:     " + data + "\n"
+	if at := s.Addresses().Metrics; at != "" {
+		text += "Metrics:  http://" + at + "/metrics\n"
+	}
+	if s.LoopbackOnly() {
+		text += "Only this machine can connect. Add --public to let others in.\n"
+	}
+	return text
+}

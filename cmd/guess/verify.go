@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/console"
+)
+
+type verifyCommand struct {
+	File string `arg:"" help:"The JSON of room CODE export, or - for standard input."`
+}
+
+func (c *verifyCommand) Run() (err error) {
+	file := os.Stdin
+	if c.File != "-" {
+		if file, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	// PowerShell and Notepad save with a byte-order mark, or as UTF-16.
+	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return err
+	}
+	export, err := tournament.Verify(text)
+	if err != nil {
+		return fmt.Errorf("%s does not hold: %w", c.File, err)
+	}
+	fmt.Printf("%s holds (room: %s, players: %d, rounds: %d).\n", c.File, console.Plain(export.Code), len(export.Standings), len(export.Rounds))
+	fmt.Printf("Compare these with what the players saw:\nSeed hash: %s\nDigest: %s\n", export.SeedHash, export.Digest)
+	return nil
+}

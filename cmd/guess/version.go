@@ -1,0 +1,31 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"strings"
+)
+
+// A release sets these with -ldflags -X. Other builds take what Go has stamped.
+var releaseVersion, releaseCommit string
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	_, err := fmt.Println("guess", version())
+	return err
+}
+
+func version() string {
+	var builtVersion, builtCommit string
+	if build, ok := debug.ReadBuildInfo(); ok {
+		builtVersion = strings.Trim(build.Main.Version, "()")
+		for _, setting := range build.Settings {
+			if setting.Key == "vcs.revision" {
+				builtCommit = setting.Value
+			}
+		}
+	}
+	return fmt.Sprintf("%s (commit %.12s)", cmp.Or(releaseVersion, builtVersion, "devel"), cmp.Or(releaseCommit, builtCommit, "unknown"))
+}

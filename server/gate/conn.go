@@ -1,0 +1,90 @@
+package gate
+
+import (
+	"container/list"
+	"io"
+	"net"
+	"net/netip"
+	"strconv"
+	"sync/atomic"
+	"time"
+)
+
+// lingerTime is how long a client has to read a last word and hang up.
+const lingerTime = 500 * time.Millisecond
+
+// A Conn is an admitted connection. Closing it frees its place.
+type Conn struct {
+	net.Conn
+	// Peer is the client's address, as told by a trusted proxy if there is one.
+	Peer netip.AddrPort
+
+	gate   *Gate
+	tcp    *net.TCPConn
+	early  []byte // read along with a PROXY header
+	closed atomic.Bool
+
+	// The gate's mutex guards these.
+	group   netip.Prefix // that it counts against, if any
+	resting *list.Element
+	timer   *time.Timer
+	served  bool
+}
+
+func (c *Conn) Read(p []byte) (int, error) {
+	if len(c.early) == 0 {
+		return c.tcp.Read(p)
+	}
+	n := copy(p, c.early)
+	c.early = c.early[n:]
+	return n, nil
+}
+
+// Arrived says that the connection has a session, and so may stay.
+func (c *Conn) Arrived() {
+	c.gate.mu.Lock()
+	defer c.gate.mu.Unlock()
+	c.served = true
+	c.gate.wake(c)
+}
+
+// Rest says that it has none any more, and so is on the clock again.
+func (c *Conn) Rest() {
+	c.gate.mu.Lock()
+	defer c.gate.mu.Unlock()
+	c.gate.rest(c)
+}
+
+// Close implements net.Conn.
+func (c *Conn) Close() error {
+	c.gate.mu.Lock()
+	c.gate.forget(c)
+	c.gate.mu.Unlock()
+	c.closed.Store(true)
+	return c.tcp.Close()
+}
+
+// Closed reports whether this side has closed the connection.
+func (c *Conn) Closed() bool { return c.closed.Load() }
+
+// CloseWrite ends the output, and soon after that any Read.
+func (c *Conn) CloseWrite() error {
+	_ = c.tcp.SetReadDeadline(time.Now().Add(lingerTime)) // fails only if CloseWrite does
+	return c.tcp.CloseWrite()
+}
+
+// Drain follows CloseWrite, and closes. Closing with input unread would reset
+// the connection, and the client would lose the last of its output.
+func (c *Conn) Drain() {
+	_, _ = io.Copy(io.Discard, c.Conn)
+	c.Close()
+}
+
+// Failed logs a connection that came to nothing. Strangers can cause any number
+// of those, so the log keeps only a sample.
+func (c *Conn) Failed(transport string, err error) {
+	const longest = 200 // an error may quote what the client sent
+	reason := strconv.QuoteToASCII(err.Error())
+	c.gate.log.Warn().Str("transport", transport).Stringer("peer", c.Peer).
+		Str("error", reason[1:min(len(reason)-1, longest)]).Msg("connection failed")
+}

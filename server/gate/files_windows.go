@@ -1,0 +1,5 @@
+package gate
+
+import "math"
+
+func openFileLimit() int { return math.MaxInt32 }

@@ -1,0 +1,185 @@
+// Package server puts the parts together: storage, the hub, the listeners, and
+// the order in which they stop.
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/crypto/ssh"
+
+	"guess.example.org/guess/hostkeys"
+	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/metrics"
+	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/sshd"
+	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/telnet"
+	"guess.example.org/guess/server/web"
+)
+
+// A Server is a running server.
+type Server struct {
+	Invitation session.Invitation
+	// Fingerprint is that of the host key.
+	Fingerprint string
+
+	log     zerolog.Logger
+	store   *store.Store
+	hub     *hub.Hub
+	gate    *gate.Gate
+	site    *web.Site
+	monitor *http.Server
+
+	ssh, telnet, web, metrics *net.TCPListener // nil where off
+}
+
+// Start returns once the server is listening. Its errors are one line each, for the operator.
+func Start(config Config) (*Server, error) {
+	s := &Server{log: config.Log}
+	if err := s.start(config); err != nil {
+		s.closeListeners()
+		s.closeStorage()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) start(config Config) error {
+	if config.Start != "" {
+		if err := session.CheckCommand(config.Start); err != nil {
+			return fmt.Errorf("--start: %w", err)
+		}
+	}
+	if err := s.listen(config); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(config.Data, 0o700); err != nil {
+		return fmt.Errorf("cannot make the data folder: %w", err)
+	}
+	hostKey, err := hostkeys.Load(config.Data)
+	if err != nil {
+		return err
+	}
+	if config.DB != "" {
+		s.store, err = store.OpenPostgres(config.DB)
+	} else {
+		s.store, err = store.OpenSQLite(config.Data)
+	}
+	if err != nil {
+		return err
+	}
+	counters := metrics.New()
+	s.hub, err = hub.New(hub.Config{Store: s.store, Log: s.log, Metrics: counters, AdminsFile: config.Admins, Quotas: config.Limits.Quotas})
+	if err != nil {
+		return err
+	}
+	s.Invitation, s.Fingerprint = s.invitation(config), ssh.FingerprintSHA256(hostKey.PublicKey())
+	return s.serve(config, hostKey, &session.Service{
+		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: hub.Draw, Start: config.Start, Invitation: s.Invitation,
+		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate,
+	})
+}
+
+func (s *Server) listen(config Config) (err error) {
+	if config.SSH+config.Telnet+config.Web == "" {
+		return errors.New("--ssh, --telnet and --web are all off, so nobody could play")
+	}
+	open := func(flag string, address Address, public bool) *net.TCPListener {
+		if address == "" || err != nil {
+			return nil
+		}
+		listener, failure := gate.Listen(address.Resolve(public))
+		if failure != nil {
+			err = fmt.Errorf("%w; choose another port with --%s", failure, flag)
+		}
+		return listener
+	}
+	s.ssh = open("ssh", config.SSH, config.Public)
+	s.telnet = open("telnet", config.Telnet, config.Public)
+	s.web = open("web", config.Web, config.Public)
+	s.metrics = open("metrics", config.Metrics, false)
+	return err
+}
+
+func (s *Server) serve(config Config, hostKey ssh.Signer, sessions *session.Service) error {
+	sshDoor, err := sshd.Door(sessions, hostKey)
+	if err != nil {
+		return err
+	}
+	telnetDoor := telnet.Door(sessions)
+	sshDoor.Proxies, telnetDoor.Proxies = config.TCPProxies, config.TCPProxies
+	s.gate = gate.New(config.Limits.Limits, s.log, sessions.Metrics)
+	s.site = web.New(web.Config{Sessions: sessions, Gate: s.gate, Proxies: config.WebProxies, Fingerprint: s.Fingerprint})
+	for listener, door := range map[*net.TCPListener]gate.Door{s.ssh: sshDoor, s.telnet: telnetDoor, s.web: s.site.Door()} {
+		if listener != nil {
+			go s.gate.Serve(listener, door)
+		}
+	}
+	s.monitor = &http.Server{Handler: sessions.Metrics.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	if s.metrics != nil {
+		go func() { _ = s.monitor.Serve(s.metrics) }() // until it is closed
+	}
+	return nil
+}
+
+// Addresses are where the server listens. One is empty if that port is off.
+type Addresses struct{ SSH, Telnet, Web, Metrics string }
+
+// Addresses returns where the server listens, with any port 0 filled in.
+func (s *Server) Addresses() Addresses {
+	of := func(listener *net.TCPListener) string {
+		if listener == nil {
+			return ""
+		}
+		return listener.Addr().String()
+	}
+	return Addresses{of(s.ssh), of(s.telnet), of(s.web), of(s.metrics)}
+}
+
+// Stop admits nobody new, tells every player, stores what is open and closes
+// the database. It returns within five seconds, whatever clients or storage do.
+func (s *Server) Stop() {
+	deadline := time.After(4500 * time.Millisecond)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		s.closeListeners()
+		s.site.Close()
+		<-s.hub.Dismiss()
+		s.gate.Close(300 * time.Millisecond)
+		s.monitor.Close()
+		s.closeStorage()
+	}()
+	select {
+	case <-stopped:
+	case <-deadline:
+		s.log.Error().Msg("stopping without waiting any longer for storage")
+	}
+}
+
+func (s *Server) closeListeners() {
+	for _, listener := range []*net.TCPListener{s.ssh, s.telnet, s.web, s.metrics} {
+		if listener != nil {
+			listener.Close()
+		}
+	}
+}
+
+func (s *Server) closeStorage() {
+	if s.hub != nil {
+		s.hub.Close()
+	}
+	if s.store == nil {
+		return
+	}
+	if err := s.store.Close(); err != nil {
+		s.log.Error().Err(err).Msg("closing the database")
+	}
+}

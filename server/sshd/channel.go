@@ -1,0 +1,158 @@
+package sshd
+
+import (
+	"encoding/binary"
+	"io"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	gossh "golang.org/x/crypto/ssh"
+
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/session"
+)
+
+// A channel is one session's stream.
+type channel struct {
+	gossh.Channel
+	conn   *conn
+	client *gossh.ServerConn
+
+	// For the meter.
+	reads, writes                     calls
+	accepted, inputOver               atomic.Bool
+	discardingStderr, discardingInput atomic.Bool
+
+	// For the goroutine that answers requests.
+	screen        console.Screen
+	width, height int
+	console       *console.Console // nil until the session starts
+	session       sync.WaitGroup
+}
+
+// The payloads of RFC 4254.
+type (
+	ptyRequest struct {
+		Term                      string
+		Columns, Rows, XPix, YPix uint32
+		Modes                     string
+	}
+	windowChange struct{ Columns, Rows, XPix, YPix uint32 }
+	envRequest   struct{ Name, Value string }
+	execRequest  struct{ Command string }
+)
+
+func (c *conn) serveChannel(client *gossh.ServerConn, offer gossh.NewChannel) {
+	ch := &channel{conn: c, client: client}
+	if !c.add(ch) {
+		c.sessions.Metrics.Refused("channels")
+		_ = offer.Reject(gossh.ResourceShortage, "at most "+strconv.Itoa(maxChannels)+" sessions on one connection")
+		return
+	}
+	defer c.remove(ch)
+	accepted, requests, err := offer.Accept()
+	if err != nil {
+		return
+	}
+	ch.Channel = accepted
+	ch.accepted.Store(true)
+	for request := range requests {
+		ch.answer(request)
+	}
+	if ch.console != nil {
+		ch.console.Disconnected()
+	}
+	ch.session.Wait()
+}
+
+func (ch *channel) answer(request *gossh.Request) {
+	var exec execRequest
+	starts := ch.console == nil &&
+		(request.Type == "shell" || (request.Type == "exec" && gossh.Unmarshal(request.Payload, &exec) == nil))
+	_ = request.Reply(starts || ch.configure(request), nil) // a dead connection ends the requests
+	if starts {
+		ch.start(exec.Command)
+	}
+}
+
+// configure reports false for a request that is unknown, malformed or too late.
+func (ch *channel) configure(request *gossh.Request) bool {
+	var (
+		pty    ptyRequest
+		window windowChange
+		env    envRequest
+	)
+	switch {
+	case request.Type == "window-change" && gossh.Unmarshal(request.Payload, &window) == nil:
+		ch.resize(window.Columns, window.Rows)
+	case ch.console != nil:
+		return false
+	case request.Type == "pty-req" && gossh.Unmarshal(request.Payload, &pty) == nil:
+		ch.screen.Kind, ch.screen.Dumb = console.Terminal, pty.Term == "dumb"
+		ch.resize(pty.Columns, pty.Rows)
+	case request.Type == "env" && gossh.Unmarshal(request.Payload, &env) == nil:
+		if env.Name == "NO_COLOR" {
+			ch.screen.NoColor = env.Value != ""
+		}
+	default:
+		if request.Type == "subsystem" {
+			ch.conn.sessions.Metrics.Refused("subsystem")
+		}
+		return false
+	}
+	return true
+}
+
+func (ch *channel) resize(columns, rows uint32) {
+	if ch.width, ch.height = int(columns), int(rows); ch.console != nil {
+		ch.console.Resize(ch.width, ch.height)
+	}
+}
+
+func (ch *channel) start(command string) {
+	if command != "" {
+		ch.screen.Stderr = stderr{ch}
+	}
+	con := console.New(ch, ch.screen)
+	con.Resize(ch.width, ch.height)
+	ch.console = con
+	ch.conn.countSessions(1)
+	ch.session.Go(func() {
+		defer ch.conn.countSessions(-1)
+		defer ch.inputOver.Store(true)
+		ch.conn.sessions.Run(con, session.Client{Credential: ch.conn.credential(ch.client), Command: command, Pace: ch.conn.pace})
+	})
+}
+
+func (ch *channel) Read(p []byte) (int, error) {
+	ch.reads.mark()
+	n, err := ch.Channel.Read(p)
+	ch.reads.mark()
+	if err != nil {
+		ch.inputOver.Store(true)
+	}
+	return n, err
+}
+
+func (ch *channel) Write(p []byte) (int, error) { return ch.write(ch.Channel, p) }
+
+func (ch *channel) write(to io.Writer, p []byte) (int, error) {
+	ch.writes.mark()
+	defer ch.writes.mark()
+	return to.Write(p)
+}
+
+type stderr struct{ ch *channel }
+
+func (e stderr) Write(p []byte) (int, error) { return e.ch.write(e.ch.Stderr(), p) }
+
+// Hangup's errors can only say that the client has gone first.
+func (ch *channel) Hangup(status int) {
+	_, _ = ch.SendRequest("exit-status", false, binary.BigEndian.AppendUint32(nil, uint32(status)))
+	_ = ch.CloseWrite()
+	_ = ch.Close()
+}
+
+// Abort closes the whole connection: nothing less wakes a blocked write.
+func (ch *channel) Abort() { ch.conn.Close() }

@@ -1,0 +1,68 @@
+package sshd
+
+import (
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/session"
+)
+
+const maxChannels = 10
+
+// A conn is one SSH connection, which may carry several sessions.
+type conn struct {
+	*gate.Conn
+	sessions *session.Service
+	pace     *rate.Limiter
+	meter
+	overdrafts chan struct{}
+
+	mu       sync.Mutex
+	channels []*channel
+	running  int // sessions
+}
+
+// SetDeadline does nothing. gliderlabs clears the deadline before every read
+// and write, and the gate and the console keep the time here.
+func (c *conn) SetDeadline(time.Time) error { return nil }
+
+// An address leads back to the connection from gliderlabs' wrapper around it.
+type address struct {
+	net.Addr
+	conn *conn
+}
+
+func (c *conn) RemoteAddr() net.Addr { return address{c.Conn.RemoteAddr(), c} }
+
+// add reports false if the connection has all the channels that it may.
+func (c *conn) add(ch *channel) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.channels) == maxChannels {
+		return false
+	}
+	c.channels = append(c.channels, ch)
+	return true
+}
+
+func (c *conn) remove(ch *channel) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.channels = slices.DeleteFunc(c.channels, func(other *channel) bool { return other == ch })
+}
+
+// countSessions keeps the connection on the gate's clock while it runs none.
+func (c *conn) countSessions(change int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running += change; c.running > 0 {
+		c.Arrived()
+	} else {
+		c.Rest()
+	}
+}

@@ -1,0 +1,64 @@
+// Package sshd serves SSH clients, on gliderlabs/ssh. It handles the session
+// channel itself: the library's own handler panics on a malformed request, and
+// keeps whatever a client sends it.
+package sshd
+
+import (
+	"encoding/binary"
+	"net"
+
+	"github.com/gliderlabs/ssh"
+	gossh "golang.org/x/crypto/ssh"
+
+	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/session"
+)
+
+const (
+	transport = "ssh"
+	version   = "Guess"
+)
+
+// Door returns the SSH way in.
+func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
+	hostKey, err := withoutSHA1(hostKey)
+	if err != nil {
+		return gate.Door{}, err
+	}
+	overdrafts := make(chan struct{}, maxOverdrafts)
+	server := &ssh.Server{
+		Version:              version,
+		HostSigners:          []ssh.Signer{hostKey},
+		ServerConfigCallback: func(ssh.Context) *gossh.ServerConfig { return newConfig() },
+		ConnectionFailedCallback: func(failed net.Conn, err error) {
+			sessions.Metrics.Refused("handshake")
+			failed.RemoteAddr().(address).conn.Failed(transport, err)
+		},
+		ChannelHandlers: map[string]ssh.ChannelHandler{
+			"session": func(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
+				client.RemoteAddr().(address).conn.serveChannel(client, offer)
+			},
+			"default": func(_ *ssh.Server, _ *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
+				sessions.Metrics.Refused("forwarding")
+				_ = offer.Reject(gossh.Prohibited, "this is a game server: it forwards nothing")
+			},
+		},
+	}
+	return gate.Door{Transport: transport, Refusal: refusal, Serve: func(admitted *gate.Conn) {
+		server.HandleConn(&conn{Conn: admitted, sessions: sessions, pace: sessions.NewPace(), overdrafts: overdrafts})
+	}}, nil
+}
+
+// refusal is a line for a person, and then the same as a disconnect message,
+// since OpenSSH shows only that.
+func refusal(reason string) []byte {
+	const tooManyConnections = 12
+	payload := gossh.Marshal(struct {
+		Code              uint32 `sshtype:"1"`
+		Message, Language string
+	}{Code: tooManyConnections, Message: reason})
+	padding := 4 + (8-(len(payload)+9)%8)%8
+	packet := binary.BigEndian.AppendUint32([]byte(reason+"\r\nSSH-2.0-"+version+"\r\n"), uint32(1+len(payload)+padding))
+	packet = append(append(packet, byte(padding)), payload...)
+	return append(packet, make([]byte, padding)...)
+}

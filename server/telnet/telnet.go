@@ -1,0 +1,51 @@
+// Package telnet serves telnet clients and raw TCP on one port.
+package telnet
+
+import (
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session"
+)
+
+const transport = "telnet"
+
+// Door returns the telnet way in.
+func Door(sessions *session.Service) gate.Door {
+	return gate.Door{
+		Transport: transport,
+		Refusal:   func(reason string) []byte { return []byte(reason + "\r\n") },
+		Serve: func(conn *gate.Conn) {
+			conn.Arrived()
+			defer conn.Drain()
+			sessions.Run(console.New(&stream{Conn: conn}, console.Screen{Kind: console.Telnet}), session.Client{
+				Credential: hub.Credential{Transport: transport, Peer: conn.Peer},
+				Pace:       sessions.NewPace(),
+			})
+		},
+	}
+}
+
+// A stream is a connection without its telnet commands. Output needs no
+// escaping, because UTF-8 has no byte 255.
+type stream struct {
+	*gate.Conn
+	decoder decoder
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	for {
+		n, err := s.Conn.Read(p)
+		data, reply := s.decoder.decode(p[:n])
+		if len(reply) > 0 && err == nil {
+			_, err = s.Write(reply)
+		}
+		if len(data) > 0 || err != nil {
+			return len(data), err
+		}
+	}
+}
+
+func (s *stream) Hangup(int) { _ = s.CloseWrite() }
+
+func (s *stream) Abort() { s.Close() }
