@@ -1,0 +1,136 @@
+package servertest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// PostgresPassword is in the URL of every test database, so that tests can look
+// for it in logs. The server does not ask for it.
+const PostgresPassword = "not-for-the-log"
+
+// A Postgres is a PostgreSQL server of the tests' own.
+type Postgres struct {
+	programs, dir string
+	port          int
+}
+
+// OnBothDatabases runs a test on SQLite, where db is empty, and on PostgreSQL,
+// where it is the URL of a new database.
+func OnBothDatabases(t *testing.T, test func(t *testing.T, db string)) {
+	t.Helper()
+	t.Run("sqlite", func(t *testing.T) { test(t, "") })
+	t.Run("postgres", func(t *testing.T) { test(t, NewDatabase(t)) })
+}
+
+var sharedPostgres = sync.OnceValues(func() (*Postgres, error) {
+	p, err := startPostgres()
+	if err == nil {
+		atExit(p.remove)
+	}
+	return p, err
+})
+
+// NewDatabase returns the URL of an empty database, on a server that the
+// package's tests share. The package needs Main.
+func NewDatabase(t testing.TB) string {
+	t.Helper()
+	p, err := sharedPostgres()
+	needPostgres(t, err)
+	return p.NewDatabase(t)
+}
+
+// StartPostgres starts a server for one test, which may stop and start it.
+func StartPostgres(t testing.TB) *Postgres {
+	t.Helper()
+	p, err := startPostgres()
+	needPostgres(t, err)
+	t.Cleanup(p.remove)
+	return p
+}
+
+func needPostgres(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, exec.ErrNotFound) {
+		Lack(t, "PostgreSQL")
+	}
+	Must(t, err)
+}
+
+func startPostgres() (*Postgres, error) {
+	initdb, err := exec.LookPath("initdb")
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
+		initdb, err = debian[len(debian)-1], nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Postgres{programs: filepath.Dir(initdb), dir: filepath.Join(os.TempDir(), "guess-postgres-"+rand.Text())}
+	if p.port, err = FreePort(); err != nil {
+		return nil, err
+	}
+	if err := p.run("initdb", "--username=guess", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"); err != nil {
+		return nil, err
+	}
+	return p, p.Start()
+}
+
+// FreePort returns a loopback port that was free a moment ago.
+func FreePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+}
+
+// Start starts a server that has been stopped.
+func (p *Postgres) Start() error {
+	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k %s -c max_connections=300", p.port, p.dir)
+	return p.run("pg_ctl", "start", "--wait", "--log", filepath.Join(p.dir, "log"), "--options", options)
+}
+
+// Crash stops the server without letting it tidy up.
+func (p *Postgres) Crash() error { return p.run("pg_ctl", "stop", "--wait", "--mode=immediate") }
+
+// NewDatabase returns the URL of an empty database.
+func (p *Postgres) NewDatabase(t testing.TB) string {
+	t.Helper()
+	ctx, name := context.Background(), "t"+strings.ToLower(rand.Text())
+	server := fmt.Sprintf("postgres://guess:%s@127.0.0.1:%d/", PostgresPassword, p.port)
+	conn, err := pgx.Connect(ctx, server+"postgres")
+	Must(t, err)
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+	Must(t, err)
+	return server + name
+}
+
+func (p *Postgres) remove() {
+	_ = p.Crash() // a test may have left it stopped
+	os.RemoveAll(p.dir)
+}
+
+func (p *Postgres) run(program string, args ...string) error {
+	line := append([]string{filepath.Join(p.programs, program), "--pgdata", p.dir}, args...)
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+		line = append([]string{"runuser", "--user=nobody", "--"}, line...)
+	}
+	command := exec.Command(line[0], line[1:]...)
+	command.Dir = os.TempDir()
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, output)
+	}
+	return nil
+}

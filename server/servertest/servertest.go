@@ -1,0 +1,101 @@
+// Package servertest gives tests real servers, databases and clients, all on loopback.
+package servertest
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for something that should come at once. It
+// only keeps a failing test from hanging.
+const Patience = 60 * time.Second
+
+// Main runs a package's tests, and then removes the binary and the PostgreSQL
+// that they shared. Call it from TestMain.
+func Main(m *testing.M) {
+	m.Run()
+	for _, cleanUp := range cleanUps.list {
+		cleanUp()
+	}
+}
+
+var cleanUps struct {
+	sync.Mutex
+	list []func()
+}
+
+func atExit(cleanUp func()) {
+	cleanUps.Lock()
+	defer cleanUps.Unlock()
+	cleanUps.list = append(cleanUps.list, cleanUp)
+}
+
+// Need returns the path of a program, and skips the test if it is not installed.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Lack(t, program)
+	}
+	return path
+}
+
+// Lack skips a test for want of something. With GUESS_TEST_ALL set, it fails instead.
+func Lack(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("GUESS_TEST_ALL") != "" {
+		t.Fatalf("%s is missing, and GUESS_TEST_ALL is set", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Eventually fails the test unless a condition comes true.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Contains fails the test unless text has all the parts.
+func Contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+// A Buffer collects output that is read while it is still being written.
+type Buffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *Buffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}
