@@ -55,12 +55,14 @@ linters:
             - { pkg: guess.example.org/guess/game, desc: no game lives in a transport }
             - { pkg: guess.example.org/guess/server/store, desc: storage is reached through the hub }
     staticcheck:
+      dot-import-whitelist: [guess.example.org/guess/server/servertest]
       # ST1005: errors that players read are whole sentences.
       checks: [all, -ST1005]
   exclusions:
     presets: [std-error-handling]
     rules:
       - { linters: [revive], text: error-strings }
+      - { linters: [revive], text: dot-imports } # staticcheck checks them
 
 formatters:
   enable: [gofmt]

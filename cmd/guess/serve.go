@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
 
@@ -74,6 +75,9 @@ func (c *serveCommand) Run() error {
 	config.Log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
 		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("data", c.Data).Msg("listening")
 	fmt.Print(banner(s, c.Data))
+	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
+		config.Log.Warn().Err(err).Msg("cannot tell systemd that the server is ready")
+	}
 	<-ctx.Done()
 	config.Log.Info().Msg("stopping")
 	s.Stop()

@@ -1,0 +1,61 @@
+package hub
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNames(t *testing.T) {
+	for typed, want := range map[string]string{
+		"ada": "ada", "  Ada  Lovelace ": "Ada_Lovelace", "O’Brien": "O'Brien", "j.r-r_2": "j.r-r_2", "007": "007", "ＡＤＡ": "ADA",
+		"Jose\u0301": "José", "Ольга7": "Ольга7", "山田たろうスーパー": "山田たろうスーパー", "佐々木": "佐々木", "김민수": "김민수", "हिन्दी": "हिन्दी", "محمد": "محمد",
+		strings.Repeat("名", 20): strings.Repeat("名", 20),
+	} {
+		if name, err := parseName(typed); err != nil || name.Text != want {
+			t.Errorf("%q gives %q, %v", typed, name.Text, err)
+		}
+	}
+	for _, typed := range []string{
+		"", " ", strings.Repeat("a", 21), "_ada", "-1", "=1+1", "a/b", "<b>", "ada!", "аda", "ada山", "Guest", "ＡＤＭＩＮ", "😀",
+		"a\u202eb", "a\x1b[0m", "a\x00", "\u3164", "a\ufe0f", "\u0301a", "x\u0301\u0302\u0303\u0304", "a\xff",
+	} {
+		if name, err := parseName(typed); err == nil {
+			t.Errorf("%q is accepted as %q", typed, name.Text)
+		}
+	}
+}
+
+func TestNamesThatCountAsTheSame(t *testing.T) {
+	for _, pair := range [][2]string{{"ada", "ADA"}, {"ada", "ａｄａ"}, {"José", "JOSE\u0301"}, {"Straße", "STRASSE"}, {"ΟΔΟΣ", "οδος"}, {"a b", "A_B"}} {
+		a, _ := parseName(pair[0])
+		if b, err := parseName(pair[1]); err != nil || a.Key != b.Key {
+			t.Errorf("%q have the keys %q and %q (%v)", pair, a.Key, b.Key, err)
+		}
+	}
+}
+
+func FuzzParseName(f *testing.F) {
+	f.Add("Ada Lovelace")
+	f.Add("ｶﾞｷﾞ")
+	f.Fuzz(func(t *testing.T, typed string) {
+		if name, err := parseName(typed); err == nil {
+			if again, err := parseName(name.Text); err != nil || again != name {
+				t.Errorf("%q gives %+v, and that %+v (%v)", typed, name, again, err)
+			}
+		}
+	})
+}
+
+func TestPasscodesAreReadAsPeopleTypeThem(t *testing.T) {
+	stored := hashPasscode("01AB-CDEF-GHJK", "salt")
+	for typed, want := range map[string]bool{
+		"01AB-CDEF-GHJK": true, "01abcdefghjk": true, " OLab cdef ghjk": true, "０１AB－CDEF－GHJK": true, "01AB-CDEF-GHJM": false, "": false,
+	} {
+		if passcodeMatches(typed, stored) != want {
+			t.Errorf("%q: want %v", typed, want)
+		}
+	}
+	if passcodeMatches("", "") {
+		t.Error("a player without a passcode must not match the empty one")
+	}
+}
