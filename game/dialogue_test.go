@@ -137,7 +137,8 @@ func TestGuesserFindsEveryNumberAndNoticesEveryContradiction(t *testing.T) {
 			return
 		}
 		question := screen[strings.LastIndex(screen, "I guess ")+len("I guess "):]
-		guess, err := strconv.Atoi(question[:strings.Index(question, ".")])
+		number, _, _ := strings.Cut(question, ".")
+		guess, err := strconv.Atoi(number)
 		if err != nil || len(answers) > 11 {
 			t.Fatalf("after %q comes %q", answers, question)
 		}

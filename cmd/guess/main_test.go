@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -78,7 +79,7 @@ func TestServeSaysHowToConnectAndKeepsItsKey(t *testing.T) {
 		_, web, _ := net.SplitHostPort(process.Web)
 		banner := process.Stdout.String()
 		servertest.Contains(t, banner, "ssh -p "+ssh+" localhost\n", "telnet localhost "+telnet+"\n", "http://localhost:"+web+"\n", "SHA256:", "--public")
-		fingerprints[i] = strings.Fields(banner[strings.Index(banner, "SHA256:"):])[0]
+		fingerprints[i] = regexp.MustCompile(`SHA256:\S+`).FindString(banner)
 		if !process.ProcessState.Success() {
 			t.Errorf("it ended with %v", process.ProcessState)
 		}
