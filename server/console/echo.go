@@ -40,22 +40,31 @@ func (e *echo) update(out []byte, ed *editor, columns int, secret bool) []byte {
 		for ; e.cursor < oldEnd; e.cursor++ {
 			out = append(out, ' ')
 		}
-		if e.cursor > 0 && e.cursor%columns == 0 {
-			out = append(out, ' ', '\r') // terminals put off wrapping until the next character
-		}
+		out = e.wrap(out, columns)
 		e.shown = append(e.shown[:same], line[same:]...)
 	}
 	return e.move(out, e.place(line[:ed.cursor], columns), columns)
 }
 
+// onNewRow reports whether the text so far has just filled a row.
+func (e *echo) onNewRow(columns int) bool { return e.cursor > 0 && e.cursor%columns == 0 }
+
+// wrap takes the cursor off a full row, which terminals put off until the next character.
+func (e *echo) wrap(out []byte, columns int) []byte {
+	if e.onNewRow(columns) {
+		return append(out, ' ', '\r')
+	}
+	return out
+}
+
 // unchanged counts the leading cells that need no redraw. A character is
-// redrawn when one of its combining marks goes.
+// redrawn when one of its combining marks comes or goes.
 func (e *echo) unchanged(line []cell) int {
 	same := 0
 	for same < len(line) && same < len(e.shown) && line[same] == e.shown[same] {
 		same++
 	}
-	for same > 0 && same < len(e.shown) && e.shown[same].width == 0 {
+	for same > 0 && (isMark(e.shown, same) || isMark(line, same)) {
 		same--
 	}
 	return same

@@ -25,6 +25,9 @@ func newCell(r rune) cell {
 	return cell{r, int8(min(Width(string(r)), 2))}
 }
 
+// isMark reports whether there is a cell at i that combines with the one before.
+func isMark(cells []cell, i int) bool { return i < len(cells) && cells[i].width == 0 }
+
 // An editor holds the line being typed. It knows nothing of the screen.
 type editor struct {
 	line   []cell
@@ -85,7 +88,7 @@ func (e *editor) cut(from, to int) {
 // before and after step over a character together with its combining marks.
 func (e *editor) before() int {
 	i := max(e.cursor-1, 0)
-	for i > 0 && e.line[i].width == 0 {
+	for i > 0 && isMark(e.line, i) {
 		i--
 	}
 	return i
@@ -93,7 +96,7 @@ func (e *editor) before() int {
 
 func (e *editor) after() int {
 	i := min(e.cursor+1, len(e.line))
-	for i < len(e.line) && e.line[i].width == 0 {
+	for isMark(e.line, i) {
 		i++
 	}
 	return i

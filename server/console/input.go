@@ -143,7 +143,9 @@ func (c *Console) closeLine(mark string) {
 	if c.screen.Kind == Terminal {
 		c.editor.cursor = len(c.editor.line)
 		c.showTyping()
-		c.out = append(append(c.out, mark...), '\r', '\n')
+		if mark != "" || !c.echo.onNewRow(c.columns()) {
+			c.out = append(append(c.out, mark...), '\r', '\n')
+		}
 		c.midLine = false
 	}
 	c.editor.reset()
@@ -158,9 +160,10 @@ func (c *Console) showTyping() {
 	}
 }
 
-// columns is where lines wrap. A terminal of unknown width is taken not to.
+// columns is where lines wrap. A terminal of unknown width is taken not to, and
+// so is one that could not move its cursor back up.
 func (c *Console) columns() int {
-	if width := int(c.width.Load()); width > 1 {
+	if width := int(c.width.Load()); width > 1 && c.CanDraw() {
 		return width
 	}
 	return 1 << 20

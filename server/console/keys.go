@@ -31,9 +31,8 @@ const (
 	noEscape     escapeState = iota
 	afterEscape              // ESC, with more in the same read
 	loneEscape               // ESC ended a read, so it may have been the Escape key
-	inSequence               // ESC [, up to a final letter
-	oneByteLeft              // ESC O and the like
-	functionKey              // ESC [ [, and one letter
+	inSequence               // ESC [ or ESC O, up to a final letter
+	oneByteLeft              // ESC [ [ and the like
 	insideString             // ESC ] and the like, up to BEL or ESC
 )
 
@@ -106,9 +105,7 @@ func (d *keyDecoder) decodeEscape(b byte) key {
 	switch state {
 	case insideString:
 		d.escape = insideString
-	case functionKey:
 	case oneByteLeft:
-		return cursorKey(b)
 	case inSequence:
 		return d.decodeSequence(b)
 	default:
@@ -119,9 +116,9 @@ func (d *keyDecoder) decodeEscape(b byte) key {
 
 func (d *keyDecoder) beginEscape(b byte, lone bool) key {
 	switch {
-	case b == '[':
+	case b == '[', b == 'O':
 		d.escape, d.parameter = inSequence, 0
-	case b == 'O', b == '(', b == ')':
+	case b == '(', b == ')':
 		d.escape = oneByteLeft
 	case b == ']', !lone && (b == 'P' || b == '_' || b == '^'):
 		d.escape = insideString
@@ -135,7 +132,8 @@ func (d *keyDecoder) beginEscape(b byte, lone bool) key {
 func (d *keyDecoder) decodeSequence(b byte) key {
 	switch {
 	case b == '[': // the Linux console's function keys
-		d.escape = functionKey
+		d.escape = oneByteLeft
+	case b == '$': // ends rxvt's shifted keys
 	case b == '~':
 		return numberedKey(max(d.parameter, -d.parameter))
 	case b >= '@':

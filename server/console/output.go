@@ -46,6 +46,10 @@ func (c *Console) Write(p []byte) (int, error) {
 func (c *Console) Prompt(prompt Prompt) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if prompt.Open && prompt.Text != "" { // first, since not every client can take a prompt back
+		c.prompt = Prompt{}
+		c.showPosts()
+	}
 	c.showPrompt(prompt)
 }
 
@@ -94,6 +98,7 @@ func (c *Console) Post(text string) {
 		defer c.mu.Unlock()
 		if c.waiting && c.prompt.Open {
 			c.showPosts()
+			c.showTyping()
 			c.flush()
 		}
 	}()
@@ -147,7 +152,8 @@ func (c *Console) endLine() {
 func (c *Console) showPrompt(prompt Prompt) {
 	if prompt.Text != "" {
 		c.print(prompt.Text)
-		c.echo.reset(len(prompt.Text))
+		c.echo.reset(Width(prompt.Text))
+		c.out = c.echo.wrap(c.out, c.columns())
 	}
 	c.prompt = prompt
 }
@@ -200,7 +206,6 @@ func (c *Console) showPosts() {
 	for _, text := range c.takePosts() {
 		c.notice(text)
 	}
-	c.showTyping()
 }
 
 func (c *Console) flush() {

@@ -24,7 +24,14 @@ func plainRune(r rune) rune {
 }
 
 // Width is the columns that text takes on a terminal.
-func Width(text string) int { return uniseg.StringWidth(text) }
+func Width(text string) int {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return uniseg.StringWidth(text)
+		}
+	}
+	return len(text) // as for the prompt of every guess
+}
 
 // Clip cuts text to fit a number of columns.
 func Clip(text string, columns int) string {

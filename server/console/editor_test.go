@@ -1,0 +1,262 @@
+package console
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/vt"
+	"pgregory.net/rapid"
+)
+
+const (
+	left, right, up, down = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
+	home, end, del        = "\x1b[H", "\x1b[F", "\x1b[3~"
+)
+
+// A script is a client that sends one chunk a read, and then ends its input.
+type script struct {
+	chunks []string
+	writes []string
+	// drained runs when the console first asks for more than the chunks.
+	drained func()
+}
+
+func (s *script) Read(p []byte) (int, error) {
+	if len(s.chunks) == 0 {
+		if s.drained != nil {
+			s.drained()
+		}
+		return 0, io.EOF
+	}
+	n := copy(p, s.chunks[0])
+	if s.chunks[0] = s.chunks[0][n:]; s.chunks[0] == "" {
+		s.chunks = s.chunks[1:]
+	}
+	return n, nil
+}
+
+func (s *script) Write(p []byte) (int, error) {
+	s.writes = append(s.writes, string(p))
+	return len(p), nil
+}
+
+func (s *script) Hangup(int) {}
+func (s *script) Abort()     {}
+
+func (s *script) output() string { return strings.Join(s.writes, "") }
+
+// converse prompts until the input ends. An error stands in for its line.
+func converse(s *script, screen Screen, columns int, prompt Prompt) (lines []string) {
+	c := New(s, screen)
+	c.Resize(columns, 24)
+	defer c.Close(0)
+	for {
+		c.Prompt(prompt)
+		line, err := c.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return lines
+		} else if err != nil {
+			line = "<" + err.Error() + ">"
+		}
+		lines = append(lines, line)
+	}
+}
+
+// render is what a terminal shows for output, with a bar for its cursor. The
+// emulator does not wrap after a wide character that ends a row, as terminals
+// do, so the one that tests put there is drawn as two narrow ones.
+func render(output string, columns int) string {
+	terminal := vt.NewEmulator(columns, 30)
+	_, _ = terminal.WriteString(strings.ReplaceAll(output, "Ｗ", "<>"))
+	var screen strings.Builder
+	for y := range terminal.Height() {
+		var row string
+		for x := range columns {
+			if at := terminal.CursorPosition(); at.X == x && at.Y == y {
+				row += "|"
+			}
+			row += terminal.CellAt(x, y).Content
+		}
+		screen.WriteString(strings.TrimRight(row, " ") + "\n")
+	}
+	return strings.TrimRight(screen.String(), "\n")
+}
+
+// typed is the screen once the chunks have been typed at a prompt.
+func typed(columns int, prompt Prompt, chunks ...string) (screen string) {
+	s := &script{chunks: slices.Clone(chunks)}
+	s.drained = func() { screen = render(s.output(), columns) }
+	converse(s, Screen{Kind: Terminal}, columns, prompt)
+	return screen
+}
+
+// splits is input whole, a byte at a time, and cut in two at every byte.
+func splits(input string) [][]string {
+	all := [][]string{{input}, nil}
+	for i := range len(input) {
+		all[1] = append(all[1], input[i:i+1])
+		all = append(all, []string{input[:i], input[i:]})
+	}
+	return all
+}
+
+func TestEditingKeys(t *testing.T) {
+	for name, test := range map[string]struct{ keys, screen string }{
+		"backspace 08":            {"51\b0", "> 50|"},
+		"backspace 7f":            {"512\x7f\x7f", "> 5|"},
+		"backspace spares prompt": {"\x7f\x7f5", "> 5|"},
+		"left":                    {"13" + left + "2", "> 12|3"},
+		"right":                   {"13" + left + left + left + right + "2" + right + right, "> 123|"},
+		"application arrows":      {"13\x1bOD\x1bOD\x1bOC2", "> 12|3"},
+		"modified arrows":         {"14\x1b[1;5D3\x1bO5D2", "> 12|34"},
+		"home and end":            {"2" + home + "1" + end + "3", "> 123|"},
+		"home and end, SS3":       {"2\x1bOH1\x1bOF3", "> 123|"},
+		"home and end, PuTTY":     {"2\x1b[1~1\x1b[4~3", "> 123|"},
+		"home and end, rxvt":      {"2\x1b[7~1\x1b[8~3", "> 123|"},
+		"ctrl-a and ctrl-e":       {"2\x011\x053", "> 123|"},
+		"delete":                  {"123" + home + del + "\x04", "> |3"},
+		"ctrl-u":                  {"stats 5" + left + "\x15", "> |5"},
+		"ctrl-w":                  {"top nine  \x17", "> top |"},
+		"ctrl-c":                  {"12" + left + "\x033", "> 12^C\n> 3|"},
+		"history":                 {"1\r2\r2\r" + up + up + up, "> 1\n> 2\n> 2\n> 1|"},
+		"history keeps the draft": {"1\r77" + up + down + down, "> 1\n> 77|"},
+		"paste":                   {"1\r2\r3", "> 1\n> 2\n> 3|"},
+		"bracketed paste":         {"\x1b[200~1\t2\r3\x1b[201~", "> 1 2\n> 3|"},
+		"wide":                    {"日本語" + left + "\x7fx", "> 日x|語"},
+		"emoji":                   {"a😀b" + left + left, "> a|😀b"},
+		"wrap":                    {"0123456789ab", "> 01234567\n89ab|"},
+		"full row":                {"01234567", "> 01234567\n|"},
+		"enter on a full row":     {"01234567\r", "> 01234567\n> |"},
+		"backspace over the wrap": {"012345678\x7f\x7f", "> 0123456|"},
+		"insert before the wrap":  {"123456789" + home + "0", "> 0|1234567\n89"},
+		"enter inside a wrap":     {"0123456789" + home + "\r", "> 01234567\n89\n> |"},
+		"wide at the margin":      {"0123456日本", "> 0123456\n日本|"},
+		"wide pulled back":        {"0123456Ｗ本" + home + del, "> |123456<>\n本"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, chunks := range splits(test.keys) {
+				if got := typed(10, Prompt{Text: "> "}, chunks...); got != test.screen {
+					t.Fatalf("%q shows\n%s\nwant\n%s", chunks, got, test.screen)
+				}
+			}
+		})
+	}
+}
+
+func TestPrompts(t *testing.T) {
+	for _, test := range []struct {
+		prompt       Prompt
+		keys, screen string
+	}{
+		{Prompt{Text: "日本語: "}, "1234" + home + "0", "日本語: 0|1\n234"},
+		{Prompt{Text: "123456789 "}, "", "123456789\n|"},
+		{Prompt{Text: "123456789 "}, "5\r", "123456789\n5\n123456789\n|"},
+		{Prompt{Text: "> ", Secret: true}, "ab日\r" + up + "c", "> ***\n> *|"},
+	} {
+		for _, chunks := range splits(test.keys) {
+			if got := typed(10, test.prompt, chunks...); got != test.screen {
+				t.Fatalf("%q shows\n%s\nwant\n%s", chunks, got, test.screen)
+			}
+		}
+	}
+}
+
+func TestLines(t *testing.T) {
+	for input, want := range map[string][]string{
+		"1\n2\r3\r\n4\r\x005":               {"1", "2", "3", "4", "5"},
+		"\n\r\n\r\r\x00":                    {"", "", "", ""},
+		"1\n\x042\n":                        {"1"},
+		"1\x032\n":                          {"<interrupted>", "2"},
+		"\ufeff50\n":                        {"50"},
+		"\xff5\xc30\xe2\x82\n\x80\xf0\x9f7": {"50", "7"},
+		"\xed\xa0\x805\xc0\xaf0\n":          {"50"},
+		"5\u202e\u200b\u009b0\u00a01\n":     {"50 1"},
+		"5e\u0301\x7f0\n":                   {"50"},
+		"e\u03010" + left + left + "5\n":    {"5e\u03010"},
+		"\x1b50\n\x1b\n\x1b\x03":            {"50", "", "<interrupted>"},
+		"\x1b[\n\x1b]0;\n50\n":              {"", "", "50"},
+		"\x1b[15~5\x1bOP\x1b[[A0\x1b[Z\n":   {"50"},
+		"\x1b[?1;2c5\x1b[<0;3;4M0\x1b(B\n":  {"50"},
+		"\x1b[3$50\x1bO2P\x1b[11^\n":        {"50"},
+		"\x1b]0;日\a5\x1b]11;x\x1b\\0\n":     {"50"},
+
+		"\x1b[" + strings.Repeat("9", 300) + "~50\n": {"50"},
+	} {
+		for _, kind := range []Kind{Pipe, Telnet, Terminal} {
+			for _, chunks := range splits(input) {
+				if got := converse(&script{chunks: slices.Clone(chunks)}, Screen{Kind: kind}, 80, Prompt{}); !slices.Equal(got, want) {
+					t.Fatalf("kind %d: %q gives %q, want %q", kind, chunks, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestLongLineIsDroppedWhole(t *testing.T) {
+	longest, tooLong := strings.Repeat("é", MaxLine/2), "<"+ErrTooLong.Error()+">"
+	input := longest + "\n" + longest + "1\r\n\x1b[200~" + strings.Repeat("7 ", 10*MaxLine) + "\x1b[201~\n50\n"
+	for _, kind := range []Kind{Pipe, Terminal} {
+		got := converse(&script{chunks: []string{input}}, Screen{Kind: kind}, 80, Prompt{})
+		if !slices.Equal(got, []string{longest, tooLong, tooLong, "50"}) {
+			t.Errorf("kind %d: got %.40q", kind, got)
+		}
+	}
+}
+
+func TestHistoryIsShort(t *testing.T) {
+	input := strings.Join(strings.Split("abcdefghijkl", ""), "\r") + "\r" + strings.Repeat(up, 20) + "\r"
+	if got := converse(&script{chunks: []string{input}}, Screen{Kind: Terminal}, 80, Prompt{}); got[12] != "c" {
+		t.Errorf("the oldest line is %q, want c", got[12])
+	}
+}
+
+func TestDumbTerminalGetsNoEscapes(t *testing.T) {
+	s := &script{chunks: []string{"0123456789", "\x7f\x7f\x7f\x7f", "\r"}}
+	if converse(s, Screen{Kind: Terminal, Dumb: true}, 10, Prompt{Text: "> "}); strings.Contains(s.output(), "\x1b") {
+		t.Errorf("sent %q", s.output())
+	}
+}
+
+// However a line was edited, the screen ends up as if it had been typed outright.
+func TestScreenFollowsTheLine(t *testing.T) {
+	keys := rapid.SampledFrom([]string{"a", "bcd", " ", "Ｗ", "ＷＷ", "é", "\x7f", "\x15", "\x17", left, left, right, home, end, del})
+	rapid.Check(t, func(t *rapid.T) {
+		columns := rapid.IntRange(4, 12).Draw(t, "columns")
+		chunks := append(rapid.SliceOfN(keys, 0, 25).Draw(t, "keys"), end)
+		line := converse(&script{chunks: append(slices.Clone(chunks), "\r")}, Screen{}, 0, Prompt{})[0]
+		if got, want := typed(columns, Prompt{Text: "> "}, chunks...), typed(columns, Prompt{Text: "> "}, line); got != want {
+			t.Fatalf("shows\n%s\nwant\n%s", got, want)
+		}
+	})
+}
+
+func FuzzEditor(f *testing.F) {
+	for _, seed := range []string{"50\r\n", "日e\u0301" + left + "\x7f\x17" + up, "\x1b[200~\xff\x1b]0;\x1bP\x1b[1;5", "\u0301" + home + del} {
+		f.Add(seed, uint8(1), uint8(3))
+	}
+	f.Fuzz(func(t *testing.T, input string, readSize, columns uint8) {
+		s := &script{}
+		for chunk := range slices.Chunk([]byte(input+"\x03\r42\r"), int(readSize)+1) {
+			s.chunks = append(s.chunks, string(chunk))
+		}
+		lines := converse(s, Screen{Kind: Terminal}, int(columns), Prompt{Text: "> "})
+		for _, line := range lines {
+			if len(line) > MaxLine || Plain(line) != line {
+				t.Fatalf("the line %q is not plain", line)
+			}
+		}
+		if !strings.Contains(input, "\x04") && lines[len(lines)-1] != "42" {
+			t.Fatalf("the next guess is spoiled: %q", lines)
+		}
+		if shown := ownControls.ReplaceAllString(s.output(), ""); !utf8.ValidString(shown) || Plain(shown) != shown {
+			t.Fatalf("the echo is not plain: %q", shown)
+		}
+	})
+}
+
+var ownControls = regexp.MustCompile(`[\r\n\x08]|\x1b\[\d+[ABC]`)
