@@ -35,7 +35,7 @@ const (
 type decoder struct {
 	state     state
 	verb      byte
-	subLength int
+	subLength uint16
 }
 
 // decode returns the data in p, reusing its space, and what to answer.

@@ -2,6 +2,8 @@
 package telnet
 
 import (
+	"time"
+
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
@@ -18,7 +20,7 @@ func Door(sessions *session.Service) gate.Door {
 		Serve: func(conn *gate.Conn) {
 			conn.Arrived()
 			defer conn.Drain()
-			sessions.Run(console.New(&stream{Conn: conn}, console.Screen{Kind: console.Telnet}), session.Client{
+			sessions.Run(console.New(&stream{Conn: conn, stall: sessions.Stall}, console.Screen{Kind: console.Telnet}), session.Client{
 				Credential: hub.Credential{Transport: transport, Peer: conn.Peer},
 				Pace:       sessions.NewPace(),
 			})
@@ -31,6 +33,7 @@ func Door(sessions *session.Service) gate.Door {
 type stream struct {
 	*gate.Conn
 	decoder decoder
+	stall   time.Duration
 }
 
 func (s *stream) Read(p []byte) (int, error) {
@@ -38,12 +41,21 @@ func (s *stream) Read(p []byte) (int, error) {
 		n, err := s.Conn.Read(p)
 		data, reply := s.decoder.decode(p[:n])
 		if len(reply) > 0 && err == nil {
-			_, err = s.Write(reply)
+			err = s.answer(reply)
 		}
 		if len(data) > 0 || err != nil {
 			return len(data), err
 		}
 	}
+}
+
+// answer keeps its own time, because the console watches only its own writes.
+func (s *stream) answer(reply []byte) error {
+	if s.stall > 0 {
+		defer time.AfterFunc(s.stall, s.Abort).Stop()
+	}
+	_, err := s.Write(reply)
+	return err
 }
 
 func (s *stream) Hangup(int) { _ = s.CloseWrite() }
