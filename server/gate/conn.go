@@ -2,9 +2,11 @@ package gate
 
 import (
 	"container/list"
+	"fmt"
 	"io"
 	"net"
 	"net/netip"
+	"runtime/debug"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -78,6 +80,14 @@ func (c *Conn) CloseWrite() error {
 func (c *Conn) Drain() {
 	_, _ = io.Copy(io.Discard, c.Conn)
 	c.Close()
+}
+
+// Recover, deferred, makes a panic end this connection and not the server.
+func (c *Conn) Recover() {
+	if cause := recover(); cause != nil {
+		c.gate.log.Error().Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("connection panicked")
+		c.Close()
+	}
 }
 
 // Failed logs a connection that came to nothing. Strangers can cause any number

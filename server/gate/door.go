@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -16,8 +14,8 @@ import (
 	"guess.example.org/guess/server/peer"
 )
 
-// sendBuffer bounds the output that the kernel holds for a client that does not read.
-const sendBuffer = 64 << 10
+// socketBuffer bounds what the kernel holds for one connection, in each direction.
+const socketBuffer = 64 << 10
 
 // A Door is one transport's way in.
 type Door struct {
@@ -82,12 +80,7 @@ func (g *Gate) count(c *Conn) error {
 }
 
 func (g *Gate) enter(c *Conn, door Door) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			g.log.Error().Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("connection panicked")
-			c.Close()
-		}
-	}()
+	defer c.Recover()
 	if door.Proxies.Contains(c.Peer.Addr()) {
 		if fromClient, err := c.readProxyHeader(); !fromClient {
 			if err != nil {
@@ -101,7 +94,7 @@ func (g *Gate) enter(c *Conn, door Door) {
 			return
 		}
 	}
-	_ = c.tcp.SetWriteBuffer(sendBuffer) // a dead connection shows at its first read
+	_, _ = c.tcp.SetWriteBuffer(socketBuffer), c.tcp.SetReadBuffer(socketBuffer) // a dead connection shows at its first read
 	door.Serve(c)
 }
 

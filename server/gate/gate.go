@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"cmp"
 	"container/list"
 	"errors"
 	"net/netip"
@@ -41,17 +42,20 @@ type Gate struct {
 	closed    bool
 }
 
-// New returns a gate. It lowers a limit on connections to what the open-file limit allows.
+// New returns a gate. Whatever the limits, it admits no more than the open-file
+// limit allows, so that the database and the refusals never want for a file.
 func New(limits Limits, log zerolog.Logger, counters *metrics.Metrics) *Gate {
 	files := openFileLimit()
 	refusals := min(files/16, 1000)
-	if allowed := max(files-refusals-reservedFiles, 1); limits.Connections > allowed {
+	allowed := max(files-refusals-reservedFiles, 1)
+	if limits.Connections > allowed {
 		log.Warn().Int("connections", allowed).Int("open_files", files).Msg("the open-file limit lowers the limit on connections")
-		limits.Connections = allowed
 	}
+	limits.Connections = min(cmp.Or(limits.Connections, allowed), allowed)
+	sample := func() zerolog.Sampler { return &zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second} }
 	return &Gate{
 		limits: limits, metrics: counters, refusing: make(chan struct{}, refusals),
-		log:  log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second}),
+		log:  log.Sample(zerolog.LevelSampler{WarnSampler: sample(), ErrorSampler: sample()}), // so that noise hides no error
 		open: map[*Conn]struct{}{}, byAddress: map[netip.Prefix]int{},
 	}
 }
@@ -63,7 +67,7 @@ const reservedFiles = 48
 func (g *Gate) admit(c *Conn) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	full := g.limits.Connections > 0 && len(g.open) >= g.limits.Connections
+	full := len(g.open) >= g.limits.Connections
 	if g.closed || (full && !g.evict(func(*Conn) bool { return true })) {
 		g.metrics.Refused("connections")
 		return ErrFull

@@ -27,6 +27,9 @@ func ParseNetwork(text string) (netip.Prefix, error) {
 	if err != nil {
 		return network, fmt.Errorf("%q is no address or network, such as 192.0.2.0/24", text)
 	}
+	if network.Addr().Is4In6() && network.Bits() >= 96 { // clients' addresses are unmapped
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+	}
 	return network.Masked(), nil
 }
 

@@ -21,8 +21,11 @@ type channel struct {
 
 	// For the meter.
 	reads, writes                     calls
-	accepted, inputOver               atomic.Bool
+	accepted, started, inputOver      atomic.Bool
 	discardingStderr, discardingInput atomic.Bool
+	firstRead                         sync.Once
+	peeked                            bool
+	firstByte                         [1]byte
 
 	// For the goroutine that answers requests.
 	screen        console.Screen
@@ -44,10 +47,10 @@ type (
 )
 
 func (c *conn) serveChannel(client *gossh.ServerConn, offer gossh.NewChannel) {
+	defer c.Recover()
 	ch := &channel{conn: c, client: client}
 	if !c.add(ch) {
-		c.sessions.Metrics.Refused("channels")
-		_ = offer.Reject(gossh.ResourceShortage, "at most "+strconv.Itoa(maxChannels)+" sessions on one connection")
+		c.refuse(offer, "channels", gossh.ResourceShortage, "at most "+strconv.Itoa(maxChannels)+" sessions on one connection")
 		return
 	}
 	defer c.remove(ch)
@@ -117,6 +120,7 @@ func (ch *channel) start(command string) {
 	con := console.New(ch, ch.screen)
 	con.Resize(ch.width, ch.height)
 	ch.console = con
+	ch.started.Store(true)
 	ch.conn.countSessions(1)
 	ch.session.Go(func() {
 		defer ch.conn.countSessions(-1)
@@ -126,6 +130,14 @@ func (ch *channel) start(command string) {
 }
 
 func (ch *channel) Read(p []byte) (int, error) {
+	if ch.firstRead.Do(func() {}); ch.peeked { // waits for a peek, or rules one out
+		ch.peeked = false
+		return copy(p, ch.firstByte[:]), nil
+	}
+	return ch.read(p)
+}
+
+func (ch *channel) read(p []byte) (int, error) {
 	ch.reads.mark()
 	n, err := ch.Channel.Read(p)
 	ch.reads.mark()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	gossh "golang.org/x/crypto/ssh"
 	"golang.org/x/time/rate"
 
 	"guess.example.org/guess/server/gate"
@@ -38,6 +39,14 @@ type address struct {
 }
 
 func (c *conn) RemoteAddr() net.Addr { return address{c.Conn.RemoteAddr(), c} }
+
+// refuse turns a channel down. That blocks while the client does not read.
+func (c *conn) refuse(offer gossh.NewChannel, label string, reason gossh.RejectionReason, message string) {
+	c.refusing.Add(1)
+	defer c.refusing.Add(-1)
+	c.sessions.Metrics.Refused(label)
+	_ = offer.Reject(reason, message)
+}
 
 // add reports false if the connection has all the channels that it may.
 func (c *conn) add(ch *channel) bool {

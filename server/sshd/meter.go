@@ -14,17 +14,23 @@ const (
 	// allowance is what is read before the sessions must have caught up.
 	allowance = 128 << 10
 	// A session whose output waits for the client's window cannot catch up until
-	// we read that far, behind up to a window of input. A few connections at a
-	// time may overdraw by that much; the others wait, and may stall.
-	overdraftLimit = 3 << 20
-	maxOverdrafts  = 32
+	// we read that far, behind all that the client's kernel holds. A few
+	// connections at a time may overdraw by that much; the others wait, and may stall.
+	overdraftLimit = 5 << 20
+	maxOverdrafts  = 16
+	// maxRefusing bounds the refusals of channels that are under way, since each
+	// has a goroutine.
+	maxRefusing = 16
+	// claimTime is how long input may hold a connection up with no session to take it.
+	claimTime = 2 * time.Second
 )
 
-// A meter is used by the one goroutine that reads the connection, but for writes.
+// A meter is used by the one goroutine that reads the connection, but for its atomics.
 type meter struct {
 	taken     int // since the sessions were last seen to have caught up
 	granted   int // beyond the allowance
 	overdrawn bool
+	refusing  atomic.Int32
 	writes    calls
 }
 
@@ -37,6 +43,9 @@ func (c *calls) mark() { c.count.Add(1) }
 func (c *calls) stuck(earlier uint64) bool { return earlier%2 == 1 && c.count.Load() == earlier }
 
 func (c *conn) Read(p []byte) (n int, err error) {
+	for pause := shortestPause; c.refusing.Load() > maxRefusing && !c.Closed(); pause = longer(pause) {
+		time.Sleep(pause)
+	}
 	if c.taken >= allowance+c.granted {
 		err = c.awaitSessions()
 	}
@@ -55,43 +64,77 @@ func (c *conn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
+const shortestPause = 200 * time.Microsecond
+
+func longer(pause time.Duration) time.Duration { return min(2*pause, 100*time.Millisecond) }
+
 // awaitSessions returns once more may be read.
 func (c *conn) awaitSessions() error {
-	for pause := 200 * time.Microsecond; !c.Closed(); pause = min(2*pause, 100*time.Millisecond) {
-		switch caughtUp, needsWindow := c.observe(pause); {
-		case caughtUp:
+	began := time.Now()
+	for pause := shortestPause; !c.Closed(); pause = longer(pause) {
+		switch seen := c.observe(pause); {
+		case seen == caughtUp:
 			c.repay()
 			return nil
-		case needsWindow && c.granted < overdraftLimit && c.overdraw():
+		case seen == needsWindow && c.granted < overdraftLimit && c.overdraw():
 			c.granted += allowance
 			return nil
+		case seen == unclaimed && time.Since(began) > claimTime:
+			c.sessions.Metrics.Refused("no_session")
+			c.Close()
 		}
 	}
 	return net.ErrClosed
 }
 
-// observe watches the connection for a moment. A session that spends all of it
-// in one Read has nothing queued.
-func (c *conn) observe(moment time.Duration) (caughtUp, needsWindow bool) {
+// A backlog is why reading must wait, if it must. The later ones outweigh the earlier.
+type backlog uint8
+
+const (
+	caughtUp    backlog = iota
+	busy                // a session has input to get through
+	needsWindow         // a session waits for the client's window
+	unclaimed           // a channel has input, but no session
+	unread              // replies pile up for a client that does not read
+)
+
+// observe watches the connection for a moment. A channel that spends all of it
+// in one read has nothing queued.
+func (c *conn) observe(moment time.Duration) (seen backlog) {
 	c.mu.Lock()
 	channels := slices.DeleteFunc(slices.Clone(c.channels), func(ch *channel) bool { return !ch.accepted.Load() })
 	c.mu.Unlock()
 	var reads, writes [maxChannels]uint64
 	for i, ch := range channels {
 		ch.discardUnread()
-		reads[i], writes[i] = ch.reads.count.Load(), ch.writes.count.Load()
+		if reads[i], writes[i] = ch.reads.count.Load(), ch.writes.count.Load(); reads[i] == 0 {
+			go ch.firstRead.Do(ch.peek)
+		}
 	}
 	socketWrites := c.writes.count.Load()
 	time.Sleep(moment)
-	if c.writes.stuck(socketWrites) { // replies pile up for a client that does not read
-		return false, false
+	if c.writes.stuck(socketWrites) {
+		return unread
 	}
-	caughtUp = true
 	for i, ch := range channels {
-		caughtUp = caughtUp && (ch.reads.stuck(reads[i]) || ch.inputOver.Load())
-		needsWindow = needsWindow || ch.writes.stuck(writes[i])
+		switch {
+		case ch.reads.stuck(reads[i]) || ch.inputOver.Load():
+		case ch.writes.stuck(writes[i]):
+			seen = max(seen, needsWindow)
+		case !ch.started.Load() && reads[i] == 2:
+			seen = max(seen, unclaimed)
+		default:
+			seen = max(seen, busy)
+		}
 	}
-	return caughtUp, needsWindow
+	return seen
+}
+
+// peek stands in for a session that has not read yet. Without it, a new channel
+// would look busy for ever: its request to start may be among the unread bytes.
+func (ch *channel) peek() {
+	n, _ := ch.read(ch.firstByte[:])
+	ch.peeked = n > 0
 }
 
 func (c *conn) overdraw() bool {

@@ -38,9 +38,8 @@ func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
 			"session": func(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
 				client.RemoteAddr().(address).conn.serveChannel(client, offer)
 			},
-			"default": func(_ *ssh.Server, _ *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
-				sessions.Metrics.Refused("forwarding")
-				_ = offer.Reject(gossh.Prohibited, "this is a game server: it forwards nothing")
+			"default": func(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
+				client.RemoteAddr().(address).conn.refuse(offer, "forwarding", gossh.Prohibited, "this is a game server: it forwards nothing")
 			},
 		},
 	}
