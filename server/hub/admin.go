@@ -47,8 +47,8 @@ func (a Admin) Kick(target string) error {
 
 // Announce shows text to everybody who is online, once their game is over.
 func (a Admin) Announce(text string) error {
-	if utf8.RuneCountInString(text) > maxAnnouncement {
-		return refuse("An announcement has at most %d characters.", maxAnnouncement)
+	if text = strings.TrimSpace(text); text == "" || utf8.RuneCountInString(text) > maxAnnouncement {
+		return refuse("An announcement has 1 to %d characters.", maxAnnouncement)
 	}
 	return a.tell(store.News{Kind: store.Announcement, Text: text})
 }

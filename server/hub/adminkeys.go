@@ -3,6 +3,8 @@ package hub
 import (
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,6 +22,9 @@ type adminKeys struct {
 	keys       map[string]bool
 	unreadable bool
 }
+
+// restricts matches the options that an operator might rely on, and that only sshd enforces.
+var restricts = regexp.MustCompile(`(?i)^(from|expiry-time)=`)
 
 // Fingerprint identifies a key. A certificate stands for the key inside it,
 // which outlasts renewals.
@@ -72,10 +77,13 @@ func (a *adminKeys) parse() {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
+		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
 		if err != nil { // the line is not shown: it may be a private key, put there by mistake
 			a.log.Warn().Str("file", a.path).Int("line", i+1).Msgf("line %d of the admins file is no public key", i+1)
 			continue
+		}
+		if slices.ContainsFunc(options, restricts.MatchString) {
+			a.log.Warn().Str("file", a.path).Int("line", i+1).Msg("options do not restrict an admin's key")
 		}
 		a.keys[Fingerprint(key)] = true
 	}

@@ -17,6 +17,7 @@ func asAdmin(run func(*session, hub.Admin, arguments) error) func(*session, argu
 		if err != nil {
 			return err
 		}
+		_, _ = s.visitor.Player() // gives a new key a name for the log; without one, the key says who
 		err = run(s, admin, a)
 		s.event(s.Log.Log()).Str("level", "info").Str("key", s.client.Key).Str("command", a.line).Err(err).Msg("admin command")
 		return err
