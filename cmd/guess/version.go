@@ -23,9 +23,9 @@ func version() string {
 		builtVersion = strings.Trim(build.Main.Version, "()")
 		for _, setting := range build.Settings {
 			if setting.Key == "vcs.revision" {
-				builtCommit = setting.Value
+				builtCommit = fmt.Sprintf("%.12s", setting.Value)
 			}
 		}
 	}
-	return fmt.Sprintf("%s (commit %.12s)", cmp.Or(releaseVersion, builtVersion, "devel"), cmp.Or(releaseCommit, builtCommit, "unknown"))
+	return fmt.Sprintf("%s (commit %s)", cmp.Or(releaseVersion, builtVersion, "devel"), cmp.Or(releaseCommit, builtCommit, "unknown"))
 }
