@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A lab is what all trials share: the binaries, PostgreSQL and the seeded databases.
+type lab struct {
+	ctx    context.Context
+	dir    string
+	guess  string
+	opened time.Time
+}
+
+func newLab(ctx context.Context) (*lab, error) {
+	dir, err := os.MkdirTemp("", "guess-bench-")
+	if err != nil {
+		return nil, err
+	}
+	l := &lab{ctx: ctx, dir: dir, guess: cmp.Or(*binary, filepath.Join(dir, "guess")), opened: time.Now()}
+	if l.guess, err = filepath.Abs(l.guess); err == nil && *binary == "" {
+		err = l.build("..", "./cmd/guess")
+	}
+	if err = cmp.Or(err, l.build(".", "./peers/...")); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *lab) build(module, packages string) error {
+	command := exec.CommandContext(l.ctx, "go", "build", "-C", module, "-trimpath", "-o", l.dir, packages)
+	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := command.Run(); err != nil {
+		return fmt.Errorf("building %s: %w", packages, err)
+	}
+	return nil
+}
+
+func (l *lab) close() {
+	os.RemoveAll(l.dir)
+}
+
+// A setup is a server to measure. The zero setup is guess on an empty SQLite.
+type setup struct {
+	peer string
+	// postgresNodes is the count of nodes that share a PostgreSQL database.
+	postgresNodes int
+	// players are in the database from the start, with ten games each.
+	players int
+}
+
+var errNoPostgres = errors.New("PostgreSQL is not installed")
+
+func (l *lab) postgresTime() (float64, error) { return familyTime(0) }
+
+// prepare makes a setup's database, and returns the command line of its nodes.
+func (p *probe) prepare(s setup) ([]string, error) {
+	if s.peer != "" {
+		return []string{filepath.Join(p.lab.dir, s.peer)}, nil
+	}
+	return []string{
+		p.guess, "serve", "--ssh=0", "--telnet=0", "--web=0", "--metrics=0",
+		"--max-connections=0", "--max-per-address=0", "--max-rate=0", "--data", p.dir,
+	}, nil
+}
+
+// A node is a server's process.
+type node struct {
+	*exec.Cmd
+	SSH, Telnet, Web, Metrics string
+	startUp                   time.Duration
+}
+
+// command runs in the trial's folder, and ends with the trial at the latest.
+func (p *probe) command(line ...string) *exec.Cmd {
+	command := exec.CommandContext(p.ctx, line[0], line[1:]...)
+	command.Dir, command.Env = p.dir, []string{"HOME=" + p.dir} // no GUESS_DB of the user's
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return command
+}
+
+// startNode returns once the server has printed a line: the address of a peer,
+// or the banner of guess, which has logged its addresses by then.
+func (p *probe) startNode(line []string) error {
+	logFile, err := os.CreateTemp(p.dir, "log")
+	if err != nil {
+		return err
+	}
+	defer logFile.Close()
+	n := &node{Cmd: p.command(line...)}
+	n.Stderr = logFile
+	stdout, err := n.StdoutPipe()
+	began := time.Now()
+	if err = cmp.Or(err, n.Start()); err != nil {
+		return err
+	}
+	p.nodes = append(p.nodes, n)
+	first, err := bufio.NewReader(stdout).ReadString('\n')
+	n.startUp = time.Since(began)
+	if err == nil && p.trial.setup.peer != "" {
+		n.SSH, n.Telnet = strings.TrimSpace(first), strings.TrimSpace(first)
+		return nil
+	}
+	logged, err := os.ReadFile(logFile.Name())
+	for event := range bytes.Lines(logged) {
+		if bytes.Contains(event, []byte(`"message":"listening"`)) {
+			return json.Unmarshal(event, n)
+		}
+	}
+	return errors.Join(fmt.Errorf("%s did not start: %s", line[0], logged), err)
+}
+
+// nodeOf spreads players over the nodes.
+func (p *probe) nodeOf(who int) *node { return p.nodes[who%len(p.nodes)] }
