@@ -44,13 +44,17 @@ func (s *State) Apply(e Event) error {
 
 func (s *State) advance(e Event) {
 	last := s.At
-	s.At = max(last, e.At)
+	// Nodes' clocks differ by a hair, which must not count twice. A clock that
+	// has been set back is followed, or the room would stand until it caught up.
+	if e.At > last || last-e.At > Heartbeat.Milliseconds() {
+		s.At = e.At
+	}
 	switch silence := time.Duration(s.At-last) * time.Millisecond; {
 	case !s.Running():
 	case e.Kind == Outage || silence >= Unserved:
 		s.Paused = true
 		s.Actions = append(s.Actions, Action{Event: Event{Kind: Outage, At: last}, DuringRound: s.Round()})
-	case silence <= stalled:
+	case 0 < silence && silence <= stalled:
 		if s.elapsed = min(s.elapsed+silence, s.length); s.Left() == 0 {
 			s.nextPhase()
 		}

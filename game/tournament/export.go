@@ -156,10 +156,15 @@ func (s *State) exportRound(number int) ExportedRound {
 	return exported
 }
 
-// Digest covers every guess and time. Players see it at the podium, so nobody
-// can later pass off an export with other guesses that score the same.
+// Digest covers all that the standings follow from. Players see it at the podium,
+// so nobody can later pass off another export that is consistent in itself.
+// Names stay out of it, since they may change.
 func (s *State) Digest() string {
 	hash := sha256.New()
+	fmt.Fprintf(hash, "room %s %s %d\n", s.Seed, s.Settings.Scoring, len(s.Seats))
+	for _, a := range s.Actions {
+		fmt.Fprintf(hash, "%s %d %d %d %t\n", a.Kind, s.seatNumber(a.By), s.seatNumber(a.Player), a.Number, a.CutShort)
+	}
 	for i, round := range s.Rounds {
 		fmt.Fprintf(hash, "round %d %d\n", i+1, round.Length.Milliseconds())
 		for _, seat := range s.Seats {

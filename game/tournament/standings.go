@@ -61,37 +61,43 @@ func (a Standing) Compare(b Standing) int {
 	return cmp.Compare(a.Time.Milliseconds()*int64(b.Guesses), b.Time.Milliseconds()*int64(a.Guesses))
 }
 
+// standing sums a seat's rounds. The dropped round leaves the tie-break too, or
+// a burst of quick guesses in it would lower the mean at no cost. Of equally bad
+// rounds the one goes that helps most, so that spoiling one never gains anything.
 func (s *State) standing(seat *Seat, upTo int) Standing {
-	standing := Standing{Seat: seat}
-	var worst game.Waste
-	counted := 0
+	total := Standing{Seat: seat}
+	rounds := make([]Standing, 0, 16)
 	for i, round := range s.Rounds[:upTo] {
-		if round.Void {
-			continue
-		}
-		play := seat.Play(i + 1)
-		score := s.Score(play)
-		standing.Score += score
-		worst = max(worst, score)
-		counted++
-		// An unfinished round is timed to its end, and a junk guess's time falls
-		// to the next candidate. Otherwise either would lower the mean.
-		switch {
-		case play != nil && play.Found:
-			standing.Time += play.Times[len(play.Times)-1]
-			standing.Guesses += play.candidates
-			standing.Luck += round.Span.Par() + play.Waste - game.Waste(len(play.Guesses))*game.OneGuess
-		case i < s.Closed():
-			standing.Time += round.Length
-			if play != nil {
-				standing.Guesses += play.candidates
-			}
+		if !round.Void {
+			one := s.inRound(seat, i+1)
+			total.Score, total.Luck = total.Score+one.Score, total.Luck+one.Luck
+			total.Time, total.Guesses = total.Time+one.Time, total.Guesses+one.Guesses
+			rounds = append(rounds, one)
 		}
 	}
-	if counted >= dropFrom {
-		standing.Score -= worst
+	if len(rounds) < dropFrom {
+		return total
 	}
-	return standing
+	for i, one := range rounds {
+		rounds[i] = Standing{Seat: seat, Score: total.Score - one.Score, Time: total.Time - one.Time, Guesses: total.Guesses - one.Guesses, Luck: total.Luck}
+	}
+	return slices.MinFunc(rounds, Standing.Compare)
+}
+
+// inRound times an unfinished round to its end, and lets a junk guess's time
+// fall to the next candidate. Otherwise either would lower the mean.
+func (s *State) inRound(seat *Seat, number int) Standing {
+	round, play := s.Rounds[number-1], seat.Play(number)
+	one := Standing{Score: s.Score(play), Time: round.Length}
+	switch {
+	case play == nil:
+	case play.Found:
+		one.Time, one.Guesses = play.Times[len(play.Times)-1], play.candidates
+		one.Luck = round.Span.Par() + play.Waste - game.Waste(len(play.Guesses))*game.OneGuess
+	case number <= s.Closed():
+		one.Guesses = play.candidates
+	}
+	return one
 }
 
 // Score is what a play scores. A missed round's play is nil.

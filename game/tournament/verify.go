@@ -17,7 +17,7 @@ func Verify(text []byte) (Export, error) {
 		return claimed, fmt.Errorf("this is no tournament export in JSON: %w", err)
 	}
 	switch {
-	case claimed.Format == 0:
+	case claimed.Format < 1:
 		return claimed, errors.New("this is no tournament export: it has no format number")
 	case claimed.Format != ExportFormat:
 		return claimed, fmt.Errorf("this export has format %d, which needs a newer guess", claimed.Format)
@@ -46,7 +46,10 @@ func replay(export Export) (*State, error) {
 	for i := range export.Players {
 		s.addSeat(PlayerID(i + 1))
 	}
-	for _, round := range export.Rounds {
+	for i, round := range export.Rounds {
+		if round.Millis < 0 || round.Millis > export.mostMillis(i+1) {
+			return nil, fmt.Errorf("round %d has an impossible length", i+1)
+		}
 		if err := s.replayRound(round); err != nil {
 			return nil, fmt.Errorf("round %d: %w", s.Round(), err)
 		}
@@ -61,6 +64,17 @@ func replay(export Export) (*State, error) {
 	}
 	s.finish()
 	return s, nil
+}
+
+// mostMillis is the longest that a round can have run.
+func (e Export) mostMillis(round int) int64 {
+	most := int64(e.Settings.Seconds)
+	for _, action := range e.Actions {
+		if action.Action == Extend && action.Round == round {
+			most += int64(action.Number)
+		}
+	}
+	return most * 1000
 }
 
 func endedEarly(actions []ExportedAction) bool {
@@ -92,9 +106,10 @@ func (s *State) replayRound(round ExportedRound) error {
 }
 
 func (s *State) replayAction(action ExportedAction) error {
-	by, seat := PlayerID(action.BySeat), s.seatOf[PlayerID(action.Seat)]
+	event := Event{Kind: action.Action, By: PlayerID(action.BySeat), Player: PlayerID(action.Seat), Number: action.Number}
+	seat := s.seatOf[event.Player]
 	switch {
-	case by != 0 && s.seatOf[by] == nil, action.Action == Kick && seat == nil:
+	case event.By != 0 && s.seatOf[event.By] == nil, seat == nil && (event.Player != 0 || event.Kind == Kick):
 		return errors.New("it names a seat that does not exist")
 	case action.Action == Kick:
 		seat.Kicked = true
@@ -103,7 +118,7 @@ func (s *State) replayAction(action ExportedAction) error {
 	case action.Action == Void:
 		s.Rounds[action.Number-1].Void = true
 	}
-	s.Actions = append(s.Actions, Action{Event: Event{Kind: action.Action, By: by}, CutShort: action.CutShort})
+	s.Actions = append(s.Actions, Action{Event: event, CutShort: action.CutShort})
 	return nil
 }
 
