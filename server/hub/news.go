@@ -52,6 +52,12 @@ func (h *Hub) readNews() error {
 	if err != nil {
 		return err
 	}
+	// A node that was cut off for long has missed news that is gone by now.
+	if len(unread) > 0 && unread[0].Seq > h.news.last+1 {
+		if err := h.actOn(store.News{Kind: store.BansChanged}); err != nil {
+			return err
+		}
+	}
 	for _, news := range unread {
 		if err := h.actOn(news); err != nil {
 			return err

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 const (
 	presenceInterval = 500 * time.Millisecond
 	// nodeSilence is how long a node may be unheard before its sessions count as gone.
-	nodeSilence = 2 * time.Second
+	nodeSilence = 3 * time.Second
 
 	errShuttingDown Refusal = "The server is shutting down. Goodbye!"
 )
@@ -127,18 +128,20 @@ func (h *Hub) sessions() ([]Session, error) {
 
 // publishPresence tells the other nodes that this one lives, and who is on it.
 func (h *Hub) publishPresence() error {
-	err := h.store.Append(func(tx store.Tx) error {
-		if !h.presence.changed.Swap(false) {
-			if listed, err := tx.TouchNode(h.node, h.store.Now()); listed || err != nil {
-				return err
-			}
-		}
-		list, err := json.Marshal(h.presence.sessions())
-		if err != nil {
+	now, listed := h.store.Now(), false
+	if !h.presence.changed.Swap(false) {
+		err := h.store.Append(func(tx store.Tx) (err error) {
+			listed, err = tx.TouchNode(h.node, now)
+			return err
+		})
+		if listed || err != nil {
 			return err
 		}
-		return tx.SetNode(h.node, list, h.store.Now())
-	})
+	}
+	list, err := json.Marshal(h.presence.sessions())
+	if err == nil {
+		err = h.store.Append(func(tx store.Tx) error { return tx.SetNode(h.node, list, now) })
+	}
 	if err != nil {
 		h.presence.changed.Store(true)
 	}
@@ -148,14 +151,24 @@ func (h *Hub) publishPresence() error {
 // holder names a session across all nodes, for the seat that it sits in.
 func (v *Visitor) holder() string { return v.hub.node + "/" + v.ID }
 
-// live reports whether a seat's holder may still be there. A session that leaves
-// says so, which one on a node that has died cannot.
-func (h *Hub) live(holder string) (bool, error) {
+// live reports whether a seat's holder is still there. Of another node it awaits
+// fresh word, since one that has just died looks as well as any.
+func (h *Hub) live(ctx context.Context, holder string) (bool, error) {
 	node, session, held := strings.Cut(holder, "/")
-	if held && node != h.node && h.store.Shared() {
-		return h.store.NodeAlive(node, h.store.Now().Add(-nodeSilence))
+	if !held || node == h.node || !h.store.Shared() {
+		h.presence.mu.Lock()
+		defer h.presence.mu.Unlock()
+		return node == h.node && h.presence.visitors[session] != nil, nil
 	}
-	h.presence.mu.Lock()
-	defer h.presence.mu.Unlock()
-	return node == h.node && h.presence.visitors[session] != nil, nil
+	for asked := h.store.Now(); ; {
+		seen, listed, err := h.store.NodeLists(node, session)
+		switch {
+		case err != nil || h.store.Now().Sub(seen) > nodeSilence:
+			return false, err
+		case seen.After(asked):
+			return listed, nil
+		case !sleep(ctx, presenceInterval/2):
+			return false, context.Cause(ctx)
+		}
+	}
 }

@@ -1,19 +1,16 @@
 package hub
 
 import (
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/store"
 )
 
 // ErrRoomStalled says that an event may not have been stored.
-const ErrRoomStalled Refusal = "Storage is failing, so that was not taken. The clock stands; try again."
+const ErrRoomStalled Refusal = "Storage is failing, so the clock stands. Try that again in a moment."
 
 // A Room is one node's copy of a tournament. Its state changes only by events
 // that are on disk, in their stored order, so every node's copy is the same.
@@ -60,12 +57,14 @@ func newRoom(h *Hub, stored store.Room) (*Room, error) {
 	if err := r.sync(); err != nil {
 		return nil, err
 	}
-	// A lone server keeps a running room in memory, so it has been down, and so
-	// has every player's connection.
-	if !h.store.Shared() && r.state.Running() {
+	switch {
+	case !r.state.Running():
+		return r, nil
+	case h.store.Shared(): // the overdue heartbeat pauses a room that no node has served
+		return r, r.work()
+	default: // a lone server keeps a running room in memory, so it has been down
 		return r, r.commit([]*request{newRequest(tournament.Event{Kind: tournament.Outage})})
 	}
-	return r, nil
 }
 
 func newRequest(event tournament.Event) *request {
@@ -138,7 +137,11 @@ func (r *Room) untilBeat() time.Duration {
 	if !r.state.Running() {
 		return tournament.Heartbeat
 	}
-	return min(r.state.Left(), tournament.Heartbeat) - r.sinceLastEvent()
+	since := r.sinceLastEvent()
+	if since < -tournament.Heartbeat { // the clock has been set back
+		return 0
+	}
+	return min(r.state.Left(), tournament.Heartbeat) - since
 }
 
 func (r *Room) sinceLastEvent() time.Duration {
@@ -278,38 +281,8 @@ func (r *Room) playerChanged(old int64, heir store.Player) {
 	for id, player := range r.people {
 		if player.ID == old {
 			r.people[id] = heir
-			r.edits++
+			r.redraw()
 			nudge(r.wake)
 		}
 	}
-}
-
-// storeResults turns a finished room's rounds into its players' games, once.
-// A finished state never changes, so it is read without the lock.
-func (r *Room) storeResults() error {
-	h := r.hub
-	if r.finished || r.state.Phase != tournament.Finished {
-		return nil
-	}
-	var games []store.Game
-	for i, round := range r.state.Rounds {
-		for _, seat := range r.state.Seats {
-			if play := seat.Play(i + 1); play != nil && !round.Void && !seat.Kicked {
-				id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, i+1, seat.Number)
-				result := game.Result{Mode: game.ModeTournament, Hunt: play.Hunt}
-				games = append(games, store.NewGame(id, int64(seat.Player), result, true, time.UnixMilli(r.state.At)))
-			}
-		}
-	}
-	var first bool
-	err := h.store.Append(func(tx store.Tx) (err error) {
-		if first, err = tx.FinishRoom(r.Code); !first || err != nil {
-			return err
-		}
-		return errors.Join(tx.AddGames(games), tx.Tally())
-	})
-	if r.finished = err == nil; r.finished && first {
-		h.log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("games", len(games)).Msg("tournament finished")
-	}
-	return err
 }

@@ -136,6 +136,10 @@ func (h *Hub) openRoom(code string) (*Room, error) {
 }
 
 func (h *Hub) loadRoom(code string) error {
+	if room := h.rooms.use(code); room != nil { // by the load just before this one
+		room.Close()
+		return nil
+	}
 	stored, err := h.store.Room(code)
 	if err != nil {
 		return err

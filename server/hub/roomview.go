@@ -23,8 +23,8 @@ type views struct {
 	edits, sits       int
 	stage             stage
 	players, watchers signal
-	tables            map[int]*Table // by their last round, as of tablesAt
-	tablesAt          int
+	tables            map[int]*Table // by their last round
+	seats             int
 }
 
 // A stage is what everybody must hear of at once when it changes.
@@ -41,7 +41,10 @@ type signal struct {
 }
 
 func newViews(seed tournament.Seed) views {
-	return views{seedHash: seed.Hash(), players: signal{changed: make(chan struct{})}, watchers: signal{changed: make(chan struct{})}}
+	return views{
+		seedHash: seed.Hash(), tables: map[int]*Table{},
+		players: signal{changed: make(chan struct{})}, watchers: signal{changed: make(chan struct{})},
+	}
 }
 
 // raise wakes the waiters if count is new and the interval has passed, and
@@ -58,19 +61,31 @@ func (s *signal) raise(count int, interval time.Duration) time.Duration {
 	return time.Hour
 }
 
+// noteEvent keeps the tables that an event leaves true: a hall that comes back
+// at once, or plays on while the results of a round go out, shares one.
 func (r *Room) noteEvent(event tournament.Event) {
 	if now := (stage{r.state.Phase, r.state.Round(), len(r.state.Actions)}); now != r.stage {
 		r.stage = now
-		r.edits++
+		r.redraw()
 		r.sits++
 		r.players.at, r.watchers.at = time.Time{}, time.Time{}
 	}
+	if len(r.state.Seats) > r.seats {
+		r.seats = len(r.state.Seats)
+		r.redraw()
+	}
 	if seat := r.state.Seat(event.Player); event.Kind == tournament.Sit {
-		r.edits++
 		r.sits++
 	} else if event.Kind == tournament.Guess && seat != nil && seat.Play(event.Round).Done() {
 		r.edits++
+		delete(r.tables, event.Round)
 	}
+}
+
+// redraw is for a change that may show in any table.
+func (v *views) redraw() {
+	v.edits++
+	clear(v.tables)
 }
 
 // publish wakes the readers who have something new, and returns when to look again.
@@ -145,6 +160,8 @@ func (s Status) SecondsLeft() int { return int((s.Left + time.Second - 1) / time
 type Table struct {
 	// Rows are best first. Before round 1 that is the order of arrival.
 	Rows []Row
+	// Void is set if the last of the rounds counts for nothing.
+	Void bool
 	// Luckiest needed Luck guesses fewer than their choices deserved. It is
 	// empty if nobody was lucky.
 	Luckiest string
@@ -171,9 +188,6 @@ type Row struct {
 func (r *Room) Table(upTo int) *Table {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.tables == nil || r.tablesAt != r.edits {
-		r.tables, r.tablesAt = map[int]*Table{}, r.edits
-	}
 	if r.tables[upTo] == nil {
 		r.tables[upTo] = r.buildTable(upTo)
 	}
@@ -191,6 +205,7 @@ func (r *Room) buildTable(upTo int) *Table {
 		}
 		t.rowOfSeat[standing.Seat.Number] = i
 	}
+	t.Void = upTo > 0 && r.state.Rounds[upTo-1].Void
 	if upTo > 1 {
 		for _, before := range r.state.Standings(upTo - 1) {
 			i := t.rowOfSeat[before.Seat.Number]
@@ -219,11 +234,11 @@ func (r *Room) Standings() Standings {
 	return Standings{status.State(), status.Round, r.Table(status.Round).Rows}
 }
 
-// Arrivals names the players who took a seat after the first few, up to a limit.
-func (r *Room) Arrivals(after, limit int) (names []string) {
+// Arrivals names the players from one count of arrivals up to another.
+func (r *Room) Arrivals(from, to int) (names []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, seat := range r.state.Seats[after:min(after+limit, len(r.state.Seats))] {
+	for _, seat := range r.state.Seats[from:to] {
 		if !seat.Kicked {
 			names = append(names, r.name(seat.Player))
 		}
@@ -236,6 +251,7 @@ type Action struct {
 	Kind       tournament.Kind
 	By, Player string
 	Number     int
+	CutShort   bool
 }
 
 // Actions lists the actions from one count of them up to another.
@@ -243,7 +259,7 @@ func (r *Room) Actions(from, to int) (actions []Action) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, a := range r.state.Actions[from:to] {
-		action := Action{Kind: a.Kind, Player: r.name(a.Player), Number: a.Number}
+		action := Action{Kind: a.Kind, Player: r.name(a.Player), Number: a.Number, CutShort: a.CutShort}
 		if a.By != 0 {
 			action.By = r.name(a.By)
 		}

@@ -39,7 +39,7 @@ func (r *Room) Sit(v *Visitor, takeOver bool) (*Seat, error) {
 		}
 		r.mu.Unlock()
 		if !takeOver && found.Holder != v.holder() && (device == "" || found.Device != device) {
-			if live, err := r.hub.live(found.Holder); err != nil {
+			if live, err := r.hub.live(v.client.Context(), found.Holder); err != nil {
 				return nil, err
 			} else if live {
 				return nil, ErrSeatLive

@@ -28,7 +28,8 @@ type follower struct {
 	playing           bool
 	countdown         int // the last count of seconds shown in this round or break
 
-	asked bool // a prompt stands, unanswered
+	asked    bool // a prompt stands, unanswered
+	doubtful bool // a guess met failing storage, and may be stored for all that
 }
 
 func (s *session) follow(room *hub.Room, seat *hub.Seat) error {
@@ -39,14 +40,14 @@ func (s *session) follow(room *hub.Room, seat *hub.Seat) error {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for line := ""; ; {
-		status := room.Status()
-		f.narrate(status)
+		status, round := room.Status(), f.opened
 		if seat != nil {
 			if err := seat.Lost(); err != nil {
 				f.say("")
 				return err
 			}
 		}
+		f.narrate(status)
 		if status.Phase == tournament.Finished {
 			table := room.Table(status.Round)
 			f.say(s.podiumText(status, table, f.ownRow(table)))
@@ -54,7 +55,7 @@ func (s *session) follow(room *hub.Room, seat *hub.Seat) error {
 		}
 		f.ask()
 		var err error
-		if line == "" || !f.playing {
+		if line == "" || !f.playing || f.opened != round {
 			timer.Reset(f.untilCue(status))
 			line, err = s.readLine(console.Wake{Signal: status.ForPlayers, Timer: timer.C, Outlast: f.outlasts(seat)})
 		}
@@ -83,11 +84,19 @@ func (f *follower) welcome() {
 	if f.seat != nil {
 		f.con.Print("You play as " + f.bold(f.seat.Name()) + ". To leave, type quit; join " + status.Code + " brings you back.\n")
 	}
+	if f.seat == nil && status.Phase == tournament.Lobby {
+		f.con.Print(f.joiningText(status.Code))
+	}
 	if f.isHost {
 		f.con.Print(hostHint + "\n")
 	}
-	if status.Phase == tournament.Lobby || status.Paused {
-		f.con.Print(headline(status) + "\n")
+	if f.isHost && f.seat != nil {
+		f.con.Print("If you cut short, void, kick or reseat, you play on unranked.\n")
+	}
+	if status.Phase == tournament.Lobby {
+		f.con.Print("Waiting for the host to start.\n")
+	} else if status.Paused && (status.Phase == tournament.Break || f.seat == nil) {
+		f.con.Print(pausedText(status))
 	}
 }
 
@@ -105,7 +114,7 @@ func (f *follower) say(text string) {
 func (f *follower) ask() {
 	prompt := console.Prompt{Open: true, Patient: true}
 	if f.playing {
-		prompt = console.Prompt{Text: game.GuessPrompt.Text}
+		prompt.Text, prompt.Open = game.GuessPrompt.Text, false
 	} else if f.isHost && !f.outlasts(f.seat) {
 		prompt.Text = "host> "
 	}
@@ -122,7 +131,7 @@ func (f *follower) narrate(status hub.Status) {
 		f.say(f.arrivalsText(status))
 	}
 	for _, action := range f.room.Actions(f.actions, status.Actions) {
-		f.con.Notice(actionText(action))
+		f.announce(action, status)
 	}
 	f.arrivals, f.actions = status.Arrivals, status.Actions
 	if status.Closed > f.closed {
@@ -134,17 +143,33 @@ func (f *follower) narrate(status hub.Status) {
 	f.cue(status)
 }
 
+// announce tells of an action, and of the time left if that has changed.
+func (f *follower) announce(action hub.Action, status hub.Status) {
+	text := actionText(action)
+	if action.Kind == tournament.Resume || action.Kind == tournament.Extend {
+		if f.countdown = 0; status.Phase == tournament.Playing && status.SecondsLeft() > f.nextCue(status) {
+			text += " " + timeLeftText(status) + "."
+		}
+	}
+	f.con.Notice(text)
+}
+
 func (f *follower) arrivalsText(status hub.Status) string {
 	const room = 50 // columns for names
-	names := f.room.Arrivals(f.arrivals, min(status.Arrivals-f.arrivals, room/3))
+	names := f.room.Arrivals(f.arrivals, status.Arrivals)
+	arrived := len(names)
+	if arrived == 0 {
+		return ""
+	}
+	names = names[:min(arrived, room/3)]
 	for len(names) > 1 && console.Width(strings.Join(names, ", ")) > room {
 		names = names[:len(names)-1]
 	}
-	text := "Here: " + strings.Join(names, ", ")
-	if more := status.Arrivals - f.arrivals - len(names); more > 0 {
+	text := "Arrived: " + strings.Join(names, ", ")
+	if more := arrived - len(names); more > 0 {
 		text += " and " + whole(more) + " more"
 	}
-	return fmt.Sprintf("%s (%d in all)\n", text, status.Seated)
+	return fmt.Sprintf("%s (%d here)\n", text, status.Seated)
 }
 
 func (f *follower) openRound(status hub.Status) {
@@ -161,8 +186,13 @@ func (f *follower) openRound(status hub.Status) {
 		f.say(fmt.Sprintf("You guessed %d: %s\n", move.Guess, move.Hint))
 	}
 	f.turns, f.playing = len(hunt.Guesses), !hunt.Over()
-	if status.SecondsLeft() < status.Settings.Seconds-1 {
-		f.con.Notice(count(status.SecondsLeft(), "second") + " left.")
+	switch left, full := status.SecondsLeft(), status.Settings.Seconds; {
+	case status.Paused:
+		f.say(pausedText(status))
+	case !f.playing:
+		f.say(waitingText(status))
+	case (left < full-1 || left > full) && left > f.nextCue(status):
+		f.con.Notice(timeLeftText(status) + ".")
 	}
 }
 
@@ -173,14 +203,15 @@ func (f *follower) showHints() {
 	}
 	hunt := f.seat.Hunt(f.opened)
 	for _, guess := range hunt.Guesses[f.turns:] {
-		if f.turns++; f.asked { // it was stored after the player had been told that it was not
+		if f.turns++; f.doubtful {
 			f.say(fmt.Sprintf("Your guess of %d came through after all:\n", guess))
 		}
 		f.say(game.ClassicReply(hunt.Hint(guess), f.turns))
+		f.doubtful = false
 	}
 	if f.playing = !hunt.Over(); !f.playing {
 		if status := f.room.Status(); status.Closed < f.opened {
-			f.say(fmt.Sprintf("Waiting for the others: %d of %d are done.\n", status.Done, status.Seated))
+			f.say(waitingText(status))
 		}
 	}
 }
@@ -194,7 +225,7 @@ func (f *follower) closeRound(status hub.Status) {
 		f.say("\n")
 		f.con.DropTyping()
 	}
-	f.closed, f.playing, f.countdown = status.Closed, false, 0
+	f.closed, f.playing, f.doubtful, f.countdown = status.Closed, false, false, 0
 	if status.Phase != tournament.Finished {
 		table := f.room.Table(f.closed)
 		f.say(f.resultsText(f.closed, table, f.ownRow(table)))
@@ -208,46 +239,6 @@ func (f *follower) ownRow(table *hub.Table) *hub.Row {
 	return f.seat.Row(table)
 }
 
-// nextCue is the count of seconds at which there is something to say, or 0: a
-// break is announced and counted down from 3, and a round gets one warning.
-func (f *follower) nextCue(status hub.Status) int {
-	switch {
-	case !status.Running():
-		return 0
-	case status.Phase == tournament.Break && f.countdown == 0:
-		return status.SecondsLeft()
-	case status.Phase == tournament.Break:
-		return min(f.countdown-1, 3)
-	case f.countdown == 0 && (f.playing || f.seat == nil):
-		return min(10, status.Settings.Seconds/3)
-	default:
-		return 0
-	}
-}
-
-func (f *follower) cue(status hub.Status) {
-	left := status.SecondsLeft()
-	if left == 0 || left > f.nextCue(status) {
-		return
-	}
-	switch {
-	case status.Phase == tournament.Playing:
-		f.con.Notice(count(left, "second") + " left!")
-	case f.countdown == 0:
-		f.con.Notice(headline(status))
-	default:
-		f.con.Notice(whole(left) + "...")
-	}
-	f.countdown = left
-}
-
-func (f *follower) untilCue(status hub.Status) time.Duration {
-	if cue := f.nextCue(status); cue > 0 && status.Left > 0 {
-		return status.Left - time.Duration(cue)*time.Second
-	}
-	return time.Hour
-}
-
 // hear takes a guess or a command, and returns the words left over.
 func (f *follower) hear(line string) (rest string) {
 	f.pace()
@@ -257,7 +248,8 @@ func (f *follower) hear(line string) (rest string) {
 	switch {
 	case word == "":
 	case isNumber && f.playing:
-		if f.report(f.seat.Guess(f.opened, f.turns+1, guess)) == exitDone {
+		err := f.seat.Guess(f.opened, f.turns+1, guess)
+		if f.doubtful = err != nil && (f.doubtful || errors.Is(err, hub.ErrRoomStalled)); f.report(err) == exitDone {
 			return rest
 		}
 	case isRoomCommand(word):

@@ -50,7 +50,7 @@ func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
 		switch {
 		case errors.Is(err, hub.ErrSeatLive):
 			j.con.Print("The seat of " + j.visitor.Name() + " is in use on another connection.\n" +
-				"  1  new   join under a new name (choose this if others share this key)\n" +
+				"  1  new   join under another name (choose this if others share this key)\n" +
 				"  2  take  take the seat over (choose this if it is yours)\n")
 			if isNew, err := j.choose("new", "take"); err != nil {
 				return nil, err

@@ -32,6 +32,16 @@ func (s *session) joiningText(code string) string {
 
 func seedHashText(status hub.Status) string { return "Seed hash: " + status.SeedHash }
 
+func timeLeftText(status hub.Status) string { return count(status.SecondsLeft(), "second") + " left" }
+
+func pausedText(status hub.Status) string {
+	return "The room is paused, with " + timeLeftText(status) + ", until the host types resume.\n"
+}
+
+func waitingText(status hub.Status) string {
+	return fmt.Sprintf("Waiting for the others: %d of %d done.\n", status.Done, status.Seated)
+}
+
 // headline says where the room stands.
 func headline(status hub.Status) (text string) {
 	switch status.Phase {
@@ -42,8 +52,7 @@ func headline(status hub.Status) (text string) {
 	case tournament.Break:
 		text = fmt.Sprintf("Round %d starts in %s.", status.Round+1, count(status.SecondsLeft(), "second"))
 	case tournament.Playing:
-		text = fmt.Sprintf("Round %d/%d: %s left, %d of %d done.",
-			status.Round, status.Settings.Rounds, count(status.SecondsLeft(), "second"), status.Done, status.Seated)
+		text = fmt.Sprintf("Round %d/%d: %s, %d of %d done.", status.Round, status.Settings.Rounds, timeLeftText(status), status.Done, status.Seated)
 	}
 	if status.Paused {
 		return "Paused. " + text
@@ -57,12 +66,14 @@ func actionText(action hub.Action) string {
 		return "The server was away, so the room is paused until the host types resume."
 	case action.By == "":
 		return "The room has expired."
+	case action.Kind == tournament.Next && action.CutShort:
+		return action.By + " ended the round early."
 	}
 	return action.By + " " + map[tournament.Kind]string{
 		tournament.Start:  "started the tournament",
 		tournament.Pause:  "paused the room",
 		tournament.Resume: "resumed play",
-		tournament.Next:   "skipped ahead",
+		tournament.Next:   "skipped the break",
 		tournament.Extend: "added " + count(action.Number, "second"),
 		tournament.Void:   "voided round " + whole(action.Number),
 		tournament.Kick:   "removed " + action.Player,
@@ -120,10 +131,15 @@ func leaders(table *hub.Table, most int) []hub.Row { return table.Rows[:min(len(
 // resultsText follows each round but the last.
 func (s *session) resultsText(round int, table *hub.Table, own *hub.Row) string {
 	text := "\n" + s.bold("After round "+whole(round)) + "\n" + s.render(standingsTable(leaders(table, 5), own))
-	if own != nil {
-		text += "That round scored " + twoPlaces(own.RoundScore) + ". " + placeText(own, len(table.Rows)) + "\n"
+	switch {
+	case own == nil:
+		return text
+	case table.Void:
+		text += "That round is void. "
+	default:
+		text += "That round scored " + twoPlaces(own.RoundScore) + ". "
 	}
-	return text
+	return text + placeText(own, len(table.Rows)) + "\n"
 }
 
 // podiumText ends the evening.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // movedTables are all but those that only running nodes use.
@@ -17,13 +18,16 @@ var movedTables = []string{
 func (s *Store) CopyTo(target *Store) (copied map[string]int, err error) {
 	copied = map[string]int{}
 	return copied, target.Write(func(tx Tx) error {
-		var rows int
-		err := tx.row(step(`SELECT (SELECT COUNT(*) FROM players) + (SELECT COUNT(*) FROM games) + (SELECT COUNT(*) FROM heirs)`), &rows)
-		if err != nil {
+		var rows, nodes int
+		err := tx.row(step(`SELECT (SELECT COUNT(*) FROM players) + (SELECT COUNT(*) FROM games) + (SELECT COUNT(*) FROM heirs) + (SELECT COUNT(*) FROM bans),
+			(SELECT COUNT(*) FROM nodes WHERE seen_at > ?)`, target.Now().Add(-5*time.Second).UnixMilli()), &rows, &nodes)
+		switch {
+		case err != nil:
 			return err
-		}
-		if rows > 0 {
+		case rows > 0:
 			return errors.New("the target database is not empty")
+		case nodes > 0: // it would not hear of the bans
+			return errors.New("a server is running on the target database; stop it first")
 		}
 		if err := tx.script(step("DELETE FROM counters")); err != nil {
 			return err

@@ -55,10 +55,11 @@ func (tx Tx) DeleteNode(id string) error {
 	return tx.script(step(`DELETE FROM nodes WHERE id = ?`, id))
 }
 
-// NodeAlive reports whether a node has been seen since a time.
-func (r Reader) NodeAlive(id string, since time.Time) (alive bool, err error) {
-	err = r.row(step(`SELECT COUNT(*) FROM nodes WHERE id = ? AND seen_at >= ?`, id, since.UnixMilli()), &alive)
-	return alive, err
+// NodeLists says when a node was last seen, and whether it had a session then.
+func (r Reader) NodeLists(id, session string) (seen time.Time, listed bool, err error) {
+	var seenAt int64
+	err = r.row(step(`SELECT seen_at, sessions LIKE ? FROM nodes WHERE id = ?`, `%"id":"`+session+`"%`, id), &seenAt, &listed)
+	return time.UnixMilli(seenAt), listed, err
 }
 
 // SessionsElsewhere returns the sessions of each other node seen since a time.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,15 @@ import (
 
 const connectTime = 5 * time.Second
 
+// unambiguousURL has no @ but the one before the host. With another, part of a
+// password could pass for a host or a database, and errors name those.
+var unambiguousURL = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+
 // OpenPostgres opens a database that other nodes may share. No error repeats
 // the URL, which may hold a password.
 func OpenPostgres(url string) (*Store, error) {
 	config, err := pgx.ParseConfig(url)
-	if scheme, _, _ := strings.Cut(url, "://"); err != nil || (scheme != "postgres" && scheme != "postgresql") {
+	if err != nil || !unambiguousURL.MatchString(url) {
 		return nil, errors.New("the database URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE; percent-encode any @ / ? # or % in the password")
 	}
 	config.ConnectTimeout = connectTime

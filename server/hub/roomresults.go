@@ -1,0 +1,47 @@
+package hub
+
+import (
+	"fmt"
+	"time"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/store"
+)
+
+// storeResults turns a finished room's rounds into its players' games, once.
+// A finished state never changes, so it is read without the lock.
+func (r *Room) storeResults() error {
+	h := r.hub
+	if r.finished || r.state.Phase != tournament.Finished {
+		return nil
+	}
+	games := r.games()
+	var first bool
+	err := h.store.Append(func(tx store.Tx) (err error) {
+		if first, err = tx.FinishRoom(r.Code); !first || err != nil {
+			return err
+		}
+		if err := tx.AddGames(games); err != nil {
+			return err
+		}
+		return tx.Tally()
+	})
+	if r.finished = err == nil; r.finished && first {
+		h.log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("games", len(games)).Msg("tournament finished")
+	}
+	return err
+}
+
+func (r *Room) games() (games []store.Game) {
+	for i, round := range r.state.Rounds {
+		for _, seat := range r.state.Seats {
+			if play := seat.Play(i + 1); play != nil && !round.Void && !seat.Kicked {
+				id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, i+1, seat.Number)
+				result := game.Result{Mode: game.ModeTournament, Hunt: play.Hunt}
+				games = append(games, store.NewGame(id, int64(seat.Player), result, true, time.UnixMilli(r.state.At)))
+			}
+		}
+	}
+	return games
+}

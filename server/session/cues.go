@@ -1,0 +1,53 @@
+package session
+
+import (
+	"time"
+
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/hub"
+)
+
+// nextCue is the count of seconds at which there is something to say, or 0: a
+// break is announced and counted down from 3, and a round gets one warning.
+func (f *follower) nextCue(status hub.Status) int {
+	switch {
+	case !status.Running():
+		return 0
+	case status.Phase == tournament.Break && f.countdown == 0:
+		return status.SecondsLeft()
+	case status.Phase == tournament.Break:
+		return min(f.countdown-1, 3)
+	case f.countdown == 0 && (f.playing || f.seat == nil):
+		return min(10, status.Settings.Seconds/3)
+	default:
+		return 0
+	}
+}
+
+func (f *follower) cue(status hub.Status) {
+	left := status.SecondsLeft()
+	if left == 0 || left > f.nextCue(status) {
+		return
+	}
+	switch {
+	case status.Phase == tournament.Playing:
+		f.con.Notice(timeLeftText(status) + "!")
+	case f.countdown == 0:
+		f.con.Notice(headline(status))
+	default:
+		f.con.Notice(whole(left) + "...")
+	}
+	f.countdown = left
+}
+
+func (f *follower) untilCue(status hub.Status) time.Duration {
+	wait := time.Hour
+	if f.doubtful {
+		wait = time.Second / 2 // to look whether it has come through
+	}
+	if cue := f.nextCue(status); cue > 0 && status.Left > 0 {
+		// While storage fails the clock stands, perhaps a hair short of the cue.
+		wait = min(wait, max(status.Left-time.Duration(cue)*time.Second, 20*time.Millisecond))
+	}
+	return wait
+}
