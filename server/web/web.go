@@ -2,9 +2,30 @@
 package web
 
 import (
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
+
 	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
+)
+
+const (
+	transport = "web"
+	// patience is how long a client has to send a request, or to take an answer.
+	patience = 20 * time.Second
+	// heartbeat is the longest that a live stream stays silent, so that proxies
+	// keep it and pages notice its loss.
+	heartbeat = 10 * time.Second
 )
 
 // Config is what a site needs.
@@ -15,19 +36,131 @@ type Config struct {
 	Proxies peer.Networks
 	// Fingerprint is that of the SSH host key.
 	Fingerprint string
+	// Unnamed is set if the operator has not said by what name the server is reached.
+	Unnamed bool
 }
 
 // A Site is the web side of a server.
-type Site struct{}
+type Site struct {
+	Config
+	hub      *hub.Hub
+	log      zerolog.Logger // sampled
+	server   *http.Server
+	admitted *handover
+	paces    paces
+	feeds    feeds
+}
 
 // New returns a site.
-func New(Config) *Site { return &Site{} }
+func New(config Config) *Site {
+	s := &Site{
+		Config: config, hub: config.Sessions.Hub, admitted: newHandover(),
+		log:   config.Sessions.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second}),
+		paces: paces{byAddress: map[netip.Prefix]*rate.Limiter{}},
+		feeds: feeds{byRoom: map[*hub.Room]*feed{}},
+	}
+	s.server = &http.Server{
+		Handler: secure(s.routes()), ErrorLog: log.New(s.log.With().Str(zerolog.LevelFieldName, "error").Logger(), "", 0),
+		MaxHeaderBytes: 16 << 10, ReadTimeout: patience, WriteTimeout: patience,
+		IdleTimeout: -1, // the gate times idle connections
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
+		ConnState: func(c net.Conn, state http.ConnState) {
+			if state == http.StateIdle {
+				c.(*gate.Conn).Rest()
+			}
+		},
+	}
+	go func() { _ = s.server.Serve(s.admitted) }() // until it is closed
+	return s
+}
+
+func (s *Site) routes() http.Handler {
+	mux := http.NewServeMux()
+	for path, serve := range map[string]handler{
+		"/{$}":                 s.homePage,
+		"/players/{name}":      s.playerPage,
+		"/rooms":               findRoom,
+		"/rooms/{code}":        s.inRoom(s.roomPage),
+		"/rooms/{code}/events": s.inRoom(s.roomEvents),
+		"/play":                playPage,
+		"/api/stats":           s.apiStats,
+		"/api/top":             s.apiTop,
+		"/api/players/{name}":  s.apiPlayer,
+		"/api/rooms/{code}":    s.inRoom(apiRoom),
+		"/":                    func(http.ResponseWriter, request) error { return errNoSuchPage },
+	} {
+		mux.Handle("GET "+path, s.admit(s.unlessBanned(serve)))
+	}
+	// A session tells of a ban itself: a browser cannot read a refused handshake.
+	mux.Handle("GET /play/socket", s.admit(s.playSocket))
+	mux.Handle("GET /static/{file}", s.admit(serveStatic))
+	mux.HandleFunc("GET /healthz", s.health)
+	return mux
+}
+
+func secure(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "+
+			"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin") // a URL may hold a room's code
+		header.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
 
 // Door returns the web way in.
 func (s *Site) Door() gate.Door {
-	return gate.Door{Transport: "web", Serve: func(c *gate.Conn) { c.Close() }, Refusal: func(string) []byte { return nil }}
+	return gate.Door{
+		Transport: transport, Serve: s.admitted.offer, Forwarders: s.Proxies,
+		Refusal: func(reason string) []byte {
+			return fmt.Appendf(nil, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain; charset=utf-8\r\n"+
+				"Content-Length: %d\r\nRetry-After: 10\r\nConnection: close\r\n\r\n%s\n", len(reason)+1, reason)
+		},
+	}
 }
 
 // Close takes no more requests and ends live streams, without waiting. Players'
 // sessions stay open for the hub to say goodbye on.
-func (s *Site) Close() {}
+func (s *Site) Close() {
+	s.admitted.Close()
+	s.server.Close()
+}
+
+// A handover is the listener through which the gate's connections reach net/http.
+type handover struct {
+	conns chan *gate.Conn
+	open  context.Context
+	close context.CancelFunc
+}
+
+func newHandover() *handover {
+	h := &handover{conns: make(chan *gate.Conn)}
+	h.open, h.close = context.WithCancel(context.Background())
+	return h
+}
+
+func (h *handover) offer(c *gate.Conn) {
+	select {
+	case h.conns <- c:
+	case <-h.open.Done():
+		c.Close()
+	}
+}
+
+func (h *handover) Accept() (net.Conn, error) {
+	select {
+	case c := <-h.conns:
+		return c, nil
+	case <-h.open.Done():
+		return nil, net.ErrClosed
+	}
+}
+
+func (h *handover) Close() error {
+	h.close()
+	return nil
+}
+
+func (h *handover) Addr() net.Addr { return &net.TCPAddr{} }

@@ -1,0 +1,111 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/hub"
+)
+
+// What fits on a wall.
+const (
+	wallRows     = 10
+	wallArrivals = 40
+	podiumSteps  = 3
+)
+
+// A wall is the part of the projector that changes.
+type wall struct {
+	hub.Status
+	Table *hub.Table
+	// Scene is lobby, playing, break, podium or ended.
+	Scene    string
+	Headline string
+	// Newest are the last to have arrived, before round 1. Podium and Rows follow
+	// from then on. More counts the players that are left out.
+	Newest       []string
+	Podium, Rows []wallRow
+	More         int
+}
+
+type wallRow struct {
+	hub.Row
+	Bar int
+}
+
+func newWall(room *hub.Room) wall {
+	status := room.Status()
+	w := wall{Status: status, Table: room.Table(status.Round)}
+	w.Scene, w.Headline = scene(status)
+	all := w.Table.Rows
+	if status.Round == 0 {
+		for _, row := range slices.Backward(all[max(len(all)-wallArrivals, 0):]) {
+			w.Newest = append(w.Newest, row.Name)
+		}
+		return w
+	}
+	leaders, worst := all[:min(len(all), wallRows)], 0.0
+	for _, row := range leaders {
+		worst = max(worst, row.Score)
+	}
+	for i, row := range leaders {
+		if shown := (wallRow{row, percent(row.Score, worst)}); w.Scene == "podium" && i < podiumSteps && row.Rank != nil {
+			w.Podium = append(w.Podium, shown)
+		} else {
+			w.Rows = append(w.Rows, shown)
+		}
+	}
+	w.More = len(all) - len(leaders)
+	return w
+}
+
+func scene(status hub.Status) (name, headline string) {
+	switch {
+	case status.Phase == tournament.Lobby:
+		return "lobby", "Waiting for " + status.Host + " to start"
+	case status.Phase == tournament.Playing:
+		return "playing", fmt.Sprintf("Round %d of %d", status.Round, status.Settings.Rounds)
+	case status.Phase == tournament.Break:
+		return "break", fmt.Sprintf("Round %d starts in", status.Round+1)
+	case status.Round == 0:
+		return "ended", "The tournament ended before its first round"
+	default:
+		return "podium", "Final standings"
+	}
+}
+
+// Seconds is the full length of the round or break.
+func (w wall) Seconds() int {
+	if w.Phase == tournament.Break {
+		return max(w.Settings.Break, w.SecondsLeft(), 1)
+	}
+	return max(w.Settings.Seconds, w.SecondsLeft())
+}
+
+// Fall is the places lost in the last round.
+func (r wallRow) Fall() int { return -r.Move }
+
+func (s *Site) roomPage(w http.ResponseWriter, r request, room *hub.Room) error {
+	base, invitation := s.baseURL(r), s.Sessions.Invitation
+	link := base.String() + "/play?room=" + room.Code
+	code, err := newQRCode(link)
+	if err != nil {
+		return err
+	}
+	view := struct {
+		Wall                    wall
+		Link, Site, SSH, Telnet string
+		QR                      qrCode
+		Local                   bool
+	}{
+		Wall: newWall(room), Link: link, Site: strings.TrimPrefix(base.String(), "https://"),
+		Telnet: invitation.Telnet, QR: code, Local: isLocal(base.Hostname()),
+	}
+	if invitation.SSH != "" {
+		view.SSH = invitation.JoinBySSH(room.Code)
+	}
+	return sendPage(w, http.StatusOK, "room.html", view)
+}
