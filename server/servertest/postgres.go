@@ -35,9 +35,9 @@ func OnBothDatabases(t *testing.T, test func(t *testing.T, db string)) {
 }
 
 var sharedPostgres = sync.OnceValues(func() (*Postgres, error) {
-	p, err := startPostgres()
+	p, err := LaunchPostgres()
 	if err == nil {
-		atExit(p.remove)
+		atExit(p.Remove)
 	}
 	return p, err
 })
@@ -54,9 +54,9 @@ func NewDatabase(t testing.TB) string {
 // StartPostgres starts a server for one test, which may stop and start it.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	p, err := startPostgres()
+	p, err := LaunchPostgres()
 	needPostgres(t, err)
-	t.Cleanup(p.remove)
+	t.Cleanup(p.Remove)
 	return p
 }
 
@@ -68,7 +68,9 @@ func needPostgres(t testing.TB, err error) {
 	Must(t, err)
 }
 
-func startPostgres() (*Postgres, error) {
+// LaunchPostgres starts a server that the caller must Remove. It fails with
+// exec.ErrNotFound where PostgreSQL is not installed.
+func LaunchPostgres() (*Postgres, error) {
 	initdb, err := exec.LookPath("initdb")
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
 		initdb, err = debian[len(debian)-1], nil
@@ -107,17 +109,29 @@ func (p *Postgres) Crash() error { return p.run("pg_ctl", "stop", "--wait", "--m
 // NewDatabase returns the URL of an empty database.
 func (p *Postgres) NewDatabase(t testing.TB) string {
 	t.Helper()
+	url, err := p.CreateDatabase()
+	Must(t, err)
+	return url
+}
+
+// CreateDatabase is NewDatabase outside a test.
+func (p *Postgres) CreateDatabase() (url string, err error) {
 	ctx, name := context.Background(), "t"+strings.ToLower(rand.Text())
 	server := fmt.Sprintf("postgres://guess:%s@127.0.0.1:%d/", PostgresPassword, p.port)
 	conn, err := pgx.Connect(ctx, server+"postgres")
-	Must(t, err)
+	if err != nil {
+		return "", err
+	}
 	defer conn.Close(ctx)
 	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
-	Must(t, err)
-	return server + name
+	return server + name, err
 }
 
-func (p *Postgres) remove() {
+// Dir is the server's data folder.
+func (p *Postgres) Dir() string { return p.dir }
+
+// Remove stops the server and deletes its data.
+func (p *Postgres) Remove() {
 	_ = p.Crash() // a test may have left it stopped
 	os.RemoveAll(p.dir)
 }

@@ -21,7 +21,8 @@ func Path(dir string) string { return filepath.Join(dir, "guess.db") }
 // OpenSQLite opens the embedded database in dir, making it if need be. Only one
 // process may have it open: a second would not hear of the first one's rooms.
 func OpenSQLite(dir string) (*Store, error) {
-	lock := flock.New(filepath.Join(dir, "guess.lock"))
+	// Readable by all, so that one made by root does not shut the service's user out.
+	lock := flock.New(filepath.Join(dir, "guess.lock"), flock.SetPermissions(0o644))
 	switch mine, err := lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot use the data folder: %w", err)
