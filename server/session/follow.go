@@ -80,7 +80,7 @@ func (f *follower) welcome() {
 		return
 	}
 	f.con.Print("\n" + f.bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ". " +
-		rulesText(status.Settings) + "\n" + seedHashText(status) + "\n")
+		RulesText(status.Settings) + "\n" + seedHashText(status) + "\n")
 	if f.seat != nil {
 		f.con.Print("You play as " + f.bold(f.seat.Name()) + ". To leave, type quit; join " + status.Code + " brings you back.\n")
 	}
@@ -145,7 +145,7 @@ func (f *follower) narrate(status hub.Status) {
 
 // announce tells of an action, and of the time left if that has changed.
 func (f *follower) announce(action hub.Action, status hub.Status) {
-	text := actionText(action)
+	text := ActionText(action)
 	if action.Kind == tournament.Resume || action.Kind == tournament.Extend {
 		if f.countdown = 0; status.Phase == tournament.Playing && status.SecondsLeft() > f.nextCue(status) {
 			text += " " + timeLeftText(status) + "."

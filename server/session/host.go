@@ -27,7 +27,7 @@ func (s *session) host(a arguments) error {
 	if a.has("json") {
 		return printJSON(s.con, map[string]string{"code": code})
 	}
-	s.con.Print("Your room's code is " + s.bold(code) + ". " + rulesText(settings) + "\n\n" + s.joiningText(code))
+	s.con.Print("Your room's code is " + s.bold(code) + ". " + RulesText(settings) + "\n\n" + s.joiningText(code))
 	if s.Invitation.Web != "" {
 		s.con.Print("For the projector:\n  " + s.Invitation.Web + "/rooms/" + code + "\n")
 	}

@@ -8,7 +8,8 @@ import (
 	"guess.example.org/guess/server/hub"
 )
 
-func rulesText(settings tournament.Settings) string {
+// RulesText sums up the settings in a sentence.
+func RulesText(settings tournament.Settings) string {
 	aim := "least waste"
 	if settings.Scoring == tournament.ByGuesses {
 		aim = "fewest guesses"
@@ -60,7 +61,8 @@ func headline(status hub.Status) (text string) {
 	return text
 }
 
-func actionText(action hub.Action) string {
+// ActionText announces an action.
+func ActionText(action hub.Action) string {
 	switch {
 	case action.Kind == tournament.Outage:
 		return "The server was away, so the room is paused until the host types resume."

@@ -84,7 +84,7 @@ func (s *session) frame(room *hub.Room, status hub.Status, isHost bool) []string
 		footer[1] = clip(hostHint)
 	}
 	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
-		footer[0] = clip(actionText(action))
+		footer[0] = clip(ActionText(action))
 	}
 	table := room.Table(status.Round)
 	var body []string
