@@ -120,6 +120,10 @@ func (h *Hub) sessions() ([]Session, error) {
 			sessions = append(sessions, theirs...)
 		}
 	}
+	behind := time.Since(h.store.Now()) // callers reckon by this machine's clock
+	for i := range sessions {
+		sessions[i].Since = sessions[i].Since.Add(behind)
+	}
 	slices.SortFunc(sessions, func(a, b Session) int {
 		return cmp.Or(min(len(b.Name), 1)-min(len(a.Name), 1), strings.Compare(a.Name, b.Name), a.Since.Compare(b.Since))
 	})
