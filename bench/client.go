@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"slices"
 	"strconv"
 
@@ -174,25 +173,14 @@ func (p *probe) dial(address string) (conn net.Conn, hangUp func(), err error) {
 	if conn, err = new(net.Dialer).DialContext(p.ctx, "tcp", address); err != nil {
 		return nil, nil, err
 	}
-	forget := context.AfterFunc(p.ctx, func() { conn.Close() })
-	return conn, func() {
-		forget()
-		conn.Close()
-	}, nil
+	return conn, p.closing(conn.Close), nil
 }
 
-// stream returns the body of a page that is still arriving.
-func (p *probe) stream(address, path string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(p.ctx, http.MethodGet, "http://"+address+path, nil)
-	if err != nil {
-		return nil, err
+// closing returns what closes a connection. The end of the trial does too.
+func (p *probe) closing(shut func() error) func() {
+	forget := context.AfterFunc(p.ctx, func() { _ = shut() })
+	return func() {
+		forget()
+		_ = shut()
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return nil, errors.Join(errors.New(response.Status), response.Body.Close())
-	}
-	return response.Body, nil
 }

@@ -14,14 +14,20 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"guess.example.org/guess/server/servertest"
 )
 
 // A lab is what all trials share: the binaries, PostgreSQL and the seeded databases.
 type lab struct {
-	ctx    context.Context
-	dir    string
-	guess  string
-	opened time.Time
+	ctx   context.Context
+	dir   string
+	guess string
+
+	postgres *servertest.Postgres // nil until it is needed
+	seeded   map[setup]string
 }
 
 func newLab(ctx context.Context) (*lab, error) {
@@ -29,7 +35,7 @@ func newLab(ctx context.Context) (*lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{ctx: ctx, dir: dir, guess: cmp.Or(*binary, filepath.Join(dir, "guess")), opened: time.Now()}
+	l := &lab{ctx: ctx, dir: dir, guess: cmp.Or(*binary, filepath.Join(dir, "guess")), seeded: map[setup]string{}}
 	if l.guess, err = filepath.Abs(l.guess); err == nil && *binary == "" {
 		err = l.build("..", "./cmd/guess")
 	}
@@ -50,6 +56,9 @@ func (l *lab) build(module, packages string) error {
 }
 
 func (l *lab) close() {
+	if l.postgres != nil {
+		l.postgres.Remove()
+	}
 	os.RemoveAll(l.dir)
 }
 
@@ -60,21 +69,34 @@ type setup struct {
 	postgresNodes int
 	// players are in the database from the start, with ten games each.
 	players int
+	// admin makes the host one.
+	admin bool
 }
 
-var errNoPostgres = errors.New("PostgreSQL is not installed")
-
-func (l *lab) postgresTime() (float64, error) { return familyTime(0) }
-
 // prepare makes a setup's database, and returns the command line of its nodes.
-func (p *probe) prepare(s setup) ([]string, error) {
+func (p *probe) prepare(s setup) (line []string, err error) {
 	if s.peer != "" {
 		return []string{filepath.Join(p.lab.dir, s.peer)}, nil
 	}
-	return []string{
+	line = []string{
 		p.guess, "serve", "--ssh=0", "--telnet=0", "--web=0", "--metrics=0",
-		"--max-connections=0", "--max-per-address=0", "--max-rate=0", "--data", p.dir,
-	}, nil
+		"--max-connections=0", "--max-per-address=0", "--max-rate=0",
+	}
+	p.data = p.dir
+	switch {
+	case s.postgresNodes > 0:
+		var url string
+		url, err = p.postgresWith(s.players)
+		line = append(line, "--db", url)
+	case s.players > 0:
+		p.data, err = p.sqliteWith(s.players)
+	}
+	if s.admin {
+		admins := filepath.Join(p.dir, "admins")
+		err = errors.Join(err, os.WriteFile(admins, ssh.MarshalAuthorizedKey(keyOf(host).PublicKey()), 0o600))
+		line = append(line, "--admins", admins)
+	}
+	return append(line, "--data", p.data), err
 }
 
 // A node is a server's process.

@@ -3,7 +3,7 @@
 //
 //	go run -C bench .                               # every row
 //	go run -C bench . -rows 'stored|memory'         # some rows; -list names them
-//	go run -C bench . -rows rooms -profile /tmp/p   # and a profile for each
+//	go run -C bench . -rows room -profile /tmp/p    # and a profile for each
 //	go run -C bench . -runs 1 -scale 0.05           # only see that they work
 //	go run -C bench . -soak 10m                     # is memory flat?
 //
@@ -68,6 +68,9 @@ func run() error {
 		return err
 	}
 	defer l.close()
+	if *soakFor > 0 {
+		return (&probe{lab: l, trial: &trial{"soak", guess, soak}}).run()
+	}
 	results := l.runAll(rows)
 	if ctx.Err() != nil {
 		return errors.New("interrupted")

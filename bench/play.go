@@ -28,7 +28,7 @@ func playing(h habit) func(*probe) error {
 			settle, err = p.bookkeeper(crowd)
 		}
 		phase := func(name string, play func(began time.Time, place int, player *player) error) {
-			if err != nil || !p.wants(name) {
+			if err != nil {
 				return
 			}
 			err = p.measure(name, func() (int, error) {

@@ -1,19 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/google/pprof/profile"
 )
 
 // A trial puts one kind of load on one kind of server, in one or more phases.
@@ -52,9 +44,9 @@ type probe struct {
 	profiling bool
 
 	// ctx ends with the trial, and with it the trial's servers and clients.
-	ctx   context.Context
-	dir   string
-	nodes []*node
+	ctx       context.Context
+	dir, data string
+	nodes     []*node
 }
 
 func (p *probe) run() (err error) {
@@ -95,9 +87,9 @@ func (p *probe) record(phase string, m metric, value float64) {
 	p.values[f] = append(p.values[f], value)
 }
 
-// clocks reads the time of day, and the CPU time of the servers.
+// clocks reads the CPU time of the servers.
 func (p *probe) clocks() (map[metric]float64, error) {
-	clocks := map[metric]float64{wall: time.Since(p.opened).Seconds()}
+	clocks := map[metric]float64{}
 	for _, n := range p.nodes {
 		used, err := cpuTime(n.Process.Pid)
 		if err != nil {
@@ -118,98 +110,52 @@ func (p *probe) cost(work func() (count int, err error)) (map[metric]float64, er
 	if err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	count, err := work()
 	if err != nil {
 		return nil, err
 	}
-	cost, err := p.clocks()
-	for m := range cost {
-		cost[m] = (cost[m] - before[m]) / float64(count)
+	cost := map[metric]float64{wall: time.Since(began).Seconds() / float64(count)}
+	after, err := p.clocks()
+	for m := range after {
+		cost[m] = (after[m] - before[m]) / float64(count)
 	}
 	return cost, err
 }
 
-// measure records the cost of a phase. If it is measured again, the median counts.
-func (p *probe) measure(phase string, work func() (count int, err error)) error {
-	return p.profileCPU(phase, func() error {
-		cost, err := p.cost(work)
-		for m, value := range cost {
-			p.record(phase, m, value)
-		}
-		return err
-	})
-}
-
-// profileCPU covers work with profiles of a second each, since pprof must be
-// told the length at the start.
-func (p *probe) profileCPU(phase string, work func() error) error {
-	paths := p.profilePaths(phase, false)
-	if len(paths) == 0 {
-		return work()
-	}
-	done := make(chan error, 1)
-	time.AfterFunc(50*time.Millisecond, func() { done <- work() }) // once the first is under way
-	var parts []*profile.Profile
-	for len(done) == 0 {
-		part, err := p.fetchProfile("profile?seconds=1")
-		if err != nil {
-			return errors.Join(err, <-done)
-		}
-		parts = append(parts, part)
-	}
-	return errors.Join(<-done, saveProfile(paths, parts...))
-}
-
-func (p *probe) profileHeap(phase string) error {
-	paths := p.profilePaths(phase, true)
-	if len(paths) == 0 {
-		return nil
-	}
-	heap, err := p.fetchProfile("heap?gc=1")
-	if err != nil {
-		return err
-	}
-	return saveProfile(paths, heap)
-}
-
-var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
-
-func (p *probe) profilePaths(phase string, heap bool) (paths []string) {
-	for _, r := range p.rows {
-		if p.profiling && r.ours == p.trial.of(phase, r.ours.metric) && (r.ours.metric == memory) == heap {
-			name := notInFileNames.ReplaceAllString(strings.ToLower(r.name), "-")
-			paths = append(paths, filepath.Join(*profiles, strings.Trim(name, "-")+".pprof"))
-		}
-	}
-	return paths
-}
-
-func (p *probe) fetchProfile(query string) (*profile.Profile, error) {
-	body, err := p.get(p.nodes[0].Metrics, "/debug/pprof/"+query)
-	if err != nil {
-		return nil, err
-	}
-	return profile.ParseData(body)
-}
-
-func saveProfile(paths []string, parts ...*profile.Profile) error {
-	whole, err := profile.Merge(parts)
-	if err != nil {
-		return err
-	}
-	var packed bytes.Buffer
-	err = errors.Join(whole.Write(&packed), os.MkdirAll(*profiles, 0o755))
-	for _, path := range paths {
-		err = errors.Join(err, os.WriteFile(path, packed.Bytes(), 0o644))
+// sample records a cost. Of a phase's samples, the median counts.
+func (p *probe) sample(phase string, work func() (count int, err error)) error {
+	cost, err := p.cost(work)
+	for m, value := range cost {
+		p.record(phase, m, value)
 	}
 	return err
 }
 
-func (p *probe) get(address, path string) ([]byte, error) {
-	body, err := p.stream(address, path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+// measure takes the one sample of a phase, if a row needs it.
+func (p *probe) measure(phase string, work func() (count int, err error)) error {
+	if !p.wants(phase) {
+		return nil
 	}
-	defer body.Close()
-	return io.ReadAll(body)
+	return p.profileCPU(phase, func() error { return p.sample(phase, work) })
+}
+
+// repeat samples something quick over and over, if a row needs it.
+func (p *probe) repeat(phase string, work func() error) error {
+	if !p.wants(phase) {
+		return nil
+	}
+	if err := work(); err != nil { // the first may fill a cache
+		return err
+	}
+	length := 60 * time.Millisecond
+	if p.profiling {
+		length = 900 * time.Millisecond
+	}
+	return p.profileCPU(phase, func() (err error) {
+		for began := time.Now(); err == nil && time.Since(began) < length; {
+			err = p.sample(phase, func() (int, error) { return 1, work() })
+		}
+		return err
+	})
 }

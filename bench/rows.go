@@ -25,11 +25,15 @@ var (
 
 	ordinary = habit{overSSH, stored, searching}
 	noGoal   goal
+
+	postgresSetups = []string{"PostgreSQL, one node", "PostgreSQL, two nodes"}
 )
 
 func atMost(ratio float64) goal { return goal{ratio: ratio} }
 
-func allRows() []row { return slices.Concat(playRows(), connectRows()) }
+func allRows() []row {
+	return slices.Concat(playRows(), connectRows(), roomRows(), queryRows("SQLite", 0), queryRows("PostgreSQL", 1), bulkRows())
+}
 
 func playRows() []row {
 	play := func(name string, s setup, h habit) *trial { return &trial{name, s, playing(h)} }
@@ -40,6 +44,7 @@ func playRows() []row {
 		onWish     = play("play on wish", wish, ordinary)
 		telnet     = play("practice by telnet", guess, habit{overTelnet, practice, searching})
 		onEcho     = play("play on echo", echo, habit{overTelnet, practice, searching})
+		browser    = play("practice in a browser", guess, habit{inBrowser, practice, searching})
 		alone      = &trial{"guess play", guess, playingAlone}
 	)
 	rows := []row{
@@ -61,7 +66,15 @@ func playRows() []row {
 		ours, peer := play(other.name, guess, other.habit), play(other.name+" on plain", plain, other.habit)
 		rows = append(rows, versus("CPU a guess: SSH, stored, paced, "+other.name, "paced", cpu, ours, "plain", peer, noGoal))
 	}
+	for nodes, on := range postgresSetups {
+		ours := play("stored play on "+on, setup{postgresNodes: nodes + 1}, ordinary)
+		for _, phase := range []string{"flat out", "paced"} {
+			rows = append(rows, versus("CPU a guess: "+on+", "+phase, phase, cpu, ours, "SQLite", storing, noGoal))
+		}
+		rows = append(rows, versus("time a guess, all players together: "+on+", flat out", "flat out", wall, ours, "SQLite", storing, noGoal))
+	}
 	return append(rows,
+		versus("CPU a guess: browser, practice, paced", "paced", cpu, browser, "echo", onEcho, noGoal),
 		row{name: "CPU a guess: `guess play`, flat out", ours: alone.of("flat out", cpu)},
 		row{name: "start-up: `guess play`", ours: alone.of("start", wall)},
 	)
@@ -87,4 +100,72 @@ func connectRows() []row {
 		{name: "10,000 idle SSH sessions: share of a core", ours: held.of("idle", share), goal: goal{under: 0.01}},
 		{name: "10,000 idle SSH sessions: memory", ours: held.of("idle", memory)},
 	}
+}
+
+func roomRows() []row {
+	var (
+		small   = &trial{"room of 100", guess, contest(100, 0)}
+		large   = &trial{"room of 1,000", guess, contest(1000, 0)}
+		watched = &trial{"watched room", guess, contest(100, 1000)}
+		onFloor = &trial{"a line to each on floor", floor, announcing}
+	)
+	rows := []row{
+		versus("room of 1,000: CPU a guess", "play", cpu, large, "room of 100", small, atMost(2)),
+		versus("room of 1,000: round start", "round start", wall, large, "floor", onFloor, atMost(2)),
+	}
+	for nodes, on := range postgresSetups {
+		ours := &trial{"room of 1,000 on " + on, setup{postgresNodes: nodes + 1}, large.load}
+		rows = append(rows,
+			versus("room of 1,000 on "+on+": CPU a guess", "play", cpu, ours, "SQLite", large, noGoal),
+			versus("room of 1,000 on "+on+": round start", "round start", wall, ours, "floor", onFloor, noGoal),
+		)
+	}
+	for _, path := range roomPages {
+		rows = append(rows, versus("room of 1,000: `"+path+"CODE`", path, wall, large, "room of 100", small, noGoal))
+	}
+	return append(rows,
+		versus("room of 100, 1,000 watchers: CPU a guess", "play", cpu, watched, "unwatched", small, noGoal),
+		versus("room of 100, 1,000 watchers: round start", "round start", wall, watched, "floor", onFloor, noGoal),
+	)
+}
+
+// sizes returns a trial with 100,000 players, and one with a tenth of them.
+func sizes(name string, s setup, load func(*probe) error) (large, small *trial) {
+	big, tenth := s, s
+	big.players, tenth.players = scaled(100_000), scaled(10_000)
+	return &trial{name + ", 100,000 players", big, load}, &trial{name + ", 10,000 players", tenth, load}
+}
+
+func queryRows(database string, postgresNodes int) (rows []row) {
+	large, small := sizes("queries on "+database, setup{postgresNodes: postgresNodes}, querying)
+	add := func(name, phase string, g goal) {
+		rows = append(rows, versus(database+", 100,000 players: "+name, phase, wall, large, "a tenth", small, g))
+	}
+	quick := goal{ratio: 2, under: 0.002}
+	for _, q := range queries() {
+		add("`"+q.text+"`", q.text, quick)
+	}
+	add("a player's place just after a game", "place", quick)
+	add("the first `top` after a start", "cold", noGoal)
+	starting := row{name: database + ", 100,000 players: start-up", ours: large.of("start", wall), beside: "one player", goal: goal{2, 0.5}}
+	starting.peer = (&trial{"start on " + database, setup{postgresNodes: postgresNodes, players: 1}, startUp}).of("start", wall)
+	return append(rows, starting)
+}
+
+// bulkRows allow the 15% that counts as noise on top of tenfold time and equal memory.
+func bulkRows() (rows []row) {
+	add := func(phase, size string, large, small *trial) {
+		rows = append(rows,
+			versus("`"+phase+"`, "+size+": time", phase, wall, large, "a tenth", small, atMost(11.5)),
+			versus("`"+phase+"`, "+size+": peak memory", phase, memory, large, "a tenth", small, atMost(1.15)),
+		)
+	}
+	large, small := sizes("exports and backup", setup{admin: true}, copying)
+	for _, phase := range []string{exportCSV, exportJSON, backup} {
+		add(phase, "1,000,000 games", large, small)
+	}
+	large, small = &trial{"proof of 1,000", guess, proving(1000)}, &trial{"proof of 100", guess, proving(100)}
+	rows = append(rows, versus("`"+roomExport+"`, 1,000 players: time", roomExport, wall, large, "a tenth", small, atMost(11.5)))
+	add(verify, "1,000 players", large, small)
+	return rows
 }
