@@ -59,6 +59,7 @@ type Console struct {
 	mu       sync.Mutex
 	out      []byte
 	midLine  bool // the client's cursor is past the start of a line
+	prompted bool // ever
 	prompt   Prompt
 	echo     echo
 	keys     keyDecoder

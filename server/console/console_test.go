@@ -27,6 +27,19 @@ func TestEchoAnswerAndPromptShareOneWrite(t *testing.T) {
 	}
 }
 
+func TestErrorsKeepTheirPlaceInATerminalsDialogue(t *testing.T) {
+	for kind, want := range map[Kind][2]string{Pipe: {"? \n", "before\nduring\n"}, Terminal: {"? \r\nduring\r\n", "before\r\n"}} {
+		var stdout, stderr script
+		c := New(&stdout, Screen{Kind: kind, Stderr: &stderr})
+		c.Error("before")
+		c.Prompt(gamePrompt)
+		c.Error("during")
+		if c.Close(0); [2]string{stdout.output(), stderr.output()} != want {
+			t.Errorf("kind %d: stdout %q, stderr %q", kind, stdout.output(), stderr.output())
+		}
+	}
+}
+
 // A wire is a stream with a live client. It holds nothing back, so a write
 // blocks until the client reads.
 type wire struct {
@@ -99,7 +112,7 @@ func TestNoticesWaitForAnOpenPrompt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, w := serve(t, Telnet, gamePrompt, lobbyPrompt)
 		go w.listen()
-		for _, text := range strings.Split("01234567899", "") {
+		for text := range strings.SplitSeq("01234567899", "") {
 			c.Post(text)
 		}
 		if got := w.send(""); got != "? " {

@@ -68,11 +68,16 @@ func (c *Console) Retract() {
 	c.retract()
 }
 
-// Error shows a line on stderr if there is one, and else with the output.
+// Error shows a line on stderr if there is one, and else with the output. So it
+// does in a dialogue on a terminal, where the next prompt would overtake it.
 func (c *Console) Error(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.printError(text)
+	if c.prompted && c.screen.Kind == Terminal {
+		c.printLine(text)
+	} else {
+		c.printError(text)
+	}
 }
 
 // Notice shows a line that is no part of the dialogue, above any standing prompt.
@@ -155,7 +160,7 @@ func (c *Console) showPrompt(prompt Prompt) {
 		c.echo.reset(Width(prompt.Text))
 		c.out = c.echo.wrap(c.out, c.columns())
 	}
-	c.prompt = prompt
+	c.prompt, c.prompted = prompt, true
 }
 
 func (c *Console) retract() {
@@ -172,10 +177,14 @@ func (c *Console) retract() {
 	c.echo.reset(0)
 }
 
+func (c *Console) printLine(text string) {
+	c.endLine()
+	c.print(text + "\n")
+}
+
 func (c *Console) printError(text string) {
 	if c.screen.Stderr == nil {
-		c.endLine()
-		c.print(text + "\n")
+		c.printLine(text)
 		return
 	}
 	c.flush()
