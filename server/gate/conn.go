@@ -82,7 +82,7 @@ func (c *Conn) Drain() {
 	c.Close()
 }
 
-// Recover, deferred, makes a panic end this connection and not the server.
+// Recover makes a panic end this connection and not the server. Defer it.
 func (c *Conn) Recover() {
 	if cause := recover(); cause != nil {
 		c.gate.log.Error().Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("connection panicked")

@@ -65,6 +65,13 @@ func (c *conn) remove(ch *channel) {
 	c.channels = slices.DeleteFunc(c.channels, func(other *channel) bool { return other == ch })
 }
 
+// accepted lists the channels that may have input.
+func (c *conn) accepted() []*channel {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(c.channels), func(ch *channel) bool { return !ch.accepted.Load() })
+}
+
 // countSessions keeps the connection on the gate's clock while it runs none.
 func (c *conn) countSessions(change int) {
 	c.mu.Lock()

@@ -3,7 +3,6 @@ package sshd
 import (
 	"io"
 	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -31,6 +30,7 @@ type meter struct {
 	granted   int // beyond the allowance
 	overdrawn bool
 	refusing  atomic.Int32
+	probing   atomic.Bool
 	writes    calls
 }
 
@@ -71,7 +71,11 @@ func longer(pause time.Duration) time.Duration { return min(2*pause, 100*time.Mi
 // awaitSessions returns once more may be read.
 func (c *conn) awaitSessions() error {
 	began := time.Now()
-	for pause := shortestPause; !c.Closed(); pause = longer(pause) {
+	for pause, probed := shortestPause, began; !c.Closed(); pause = longer(pause) {
+		if time.Since(probed) > time.Second && !c.probing.Swap(true) {
+			probed = time.Now()
+			go c.probe()
+		}
 		switch seen := c.observe(pause); {
 		case seen == caughtUp:
 			c.repay()
@@ -85,6 +89,17 @@ func (c *conn) awaitSessions() error {
 		}
 	}
 	return net.ErrClosed
+}
+
+// probe finds out by writing whether the client has gone, which a connection
+// that is not being read would not show.
+func (c *conn) probe() {
+	defer c.probing.Store(false)
+	if channels := c.accepted(); len(channels) > 0 {
+		if _, _, err := channels[0].client.SendRequest("keepalive@openssh.com", false, nil); err != nil {
+			c.Close()
+		}
+	}
 }
 
 // A backlog is why reading must wait, if it must. The later ones outweigh the earlier.
@@ -101,9 +116,7 @@ const (
 // observe watches the connection for a moment. A channel that spends all of it
 // in one read has nothing queued.
 func (c *conn) observe(moment time.Duration) (seen backlog) {
-	c.mu.Lock()
-	channels := slices.DeleteFunc(slices.Clone(c.channels), func(ch *channel) bool { return !ch.accepted.Load() })
-	c.mu.Unlock()
+	channels := c.accepted()
 	var reads, writes [maxChannels]uint64
 	for i, ch := range channels {
 		ch.discardUnread()
