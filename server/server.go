@@ -116,7 +116,10 @@ func (s *Server) serve(config Config, hostKey ssh.Signer, sessions *session.Serv
 	telnetDoor := telnet.Door(sessions)
 	sshDoor.Proxies, telnetDoor.Proxies = config.TCPProxies, config.TCPProxies
 	s.gate = gate.New(config.Limits.Limits, s.log, sessions.Metrics)
-	s.site = web.New(web.Config{Sessions: sessions, Gate: s.gate, Proxies: config.WebProxies, Fingerprint: s.Fingerprint})
+	s.site = web.New(web.Config{
+		Sessions: sessions, Gate: s.gate, Proxies: config.WebProxies, Fingerprint: s.Fingerprint,
+		Unnamed: config.Hostname == "" && config.WebURL == "",
+	})
 	for listener, door := range map[*net.TCPListener]gate.Door{s.ssh: sshDoor, s.telnet: telnetDoor, s.web: s.site.Door()} {
 		if listener != nil {
 			go s.gate.Serve(listener, door)
