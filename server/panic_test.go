@@ -1,0 +1,59 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/rs/zerolog"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/metrics"
+	. "guess.example.org/guess/server/servertest"
+	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/sshd"
+	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/telnet"
+)
+
+// startBuggy wires a server by hand, with a game of nine that panics, and in
+// place of the web a transport that does.
+func startBuggy(t *testing.T) *Node {
+	node := &Node{Log: &Buffer{}}
+	log, counters := zerolog.New(node.Log), metrics.New()
+	db, err := store.OpenMemory()
+	Must(t, err)
+	t.Cleanup(func() { db.Close() })
+	h, err := hub.New(hub.Config{Store: db, Log: log, Metrics: counters})
+	Must(t, err)
+	t.Cleanup(h.Close)
+	sessions := &session.Service{Hub: h, Log: log, Metrics: counters, Secrets: func(span game.Span) int {
+		return map[int][]int{game.ClassicMax: {42}}[span.High][0]
+	}}
+	sshDoor, err := sshd.Door(sessions, NewKey(t).Signer)
+	Must(t, err)
+	g := gate.New(gate.Limits{}, log, counters)
+	for address, door := range map[*string]gate.Door{
+		&node.SSH: sshDoor, &node.Telnet: telnet.Door(sessions), &node.Web: {Serve: func(*gate.Conn) { panic("a bug") }},
+	} {
+		listener, err := gate.Listen("127.0.0.1:0")
+		Must(t, err)
+		t.Cleanup(func() { listener.Close() })
+		*address = listener.Addr().String()
+		go g.Serve(listener, door)
+	}
+	return node
+}
+
+func TestAPanicEndsOneSession(t *testing.T) {
+	eachWayIn(t, func(t *testing.T, way wayIn) {
+		node := startBuggy(t)
+		bystander, victim := way.lobby(t, node, homeAddress), way.lobby(t, node, homeAddress)
+		victim.Send("nine")
+		Contains(t, victim.ExpectEnd(), "Something went wrong")
+		wantFailure(t, node.Run(t, Login{}, "nine", ""), 1, "Something went wrong")
+		talkOver(t, dialFrom(t, homeAddress, node.Web)).ExpectEnd()
+		Contains(t, node.Log.String(), "session panicked", "startBuggy", "connection panicked", "a bug")
+		bystander.PlayClassic(1)
+	})
+}

@@ -1,0 +1,72 @@
+package server_test
+
+import (
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/pires/go-proxyproto"
+
+	"guess.example.org/guess/server"
+	"guess.example.org/guess/server/peer"
+	. "guess.example.org/guess/server/servertest"
+)
+
+func behindProxy(c *server.Config) {
+	c.TCPProxies = peer.Networks{netip.MustParsePrefix(otherAddress + "/32")}
+}
+
+// proxyHeader names a client. The addresses here are only text: nothing dials them.
+func proxyHeader(t *testing.T, version byte, client string) string {
+	source := net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.MustParseAddr(client), 4000))
+	header, err := proxyproto.HeaderProxyFromAddrs(version, source, source).Format()
+	Must(t, err)
+	return string(header)
+}
+
+func viaProxy(t *testing.T, address, sent string) *net.TCPConn {
+	conn := dialFrom(t, otherAddress, address)
+	Must(t, sending(conn, sent)())
+	return conn
+}
+
+func TestProxyHeaderGivesTheClientsAddress(t *testing.T) {
+	t.Parallel()
+	for _, version := range []byte{1, 2} {
+		node, admin := startWithAdmin(t, "", behindProxy, func(c *server.Config) { c.Limits.PerAddress = 2 })
+		telnet := func(client string) *Client {
+			return talkOver(t, viaProxy(t, node.Telnet, proxyHeader(t, version, client)+"whoami\n"))
+		}
+		for _, client := range []string{"192.0.2.1", "2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"} {
+			telnet(client).Expect("You are a guest")
+		}
+		telnet("2001:db8::3").Expect("Too many connections from your address") // the third of its /64
+		client := sshOver(t, viaProxy(t, node.SSH, proxyHeader(t, version, "192.0.2.2")), Login{})
+		overSSH := talkOver(t, openChannel(t, client, "shell"))
+		overSSH.Expect(Lobby)
+		Contains(t, node.Output(t, admin, "admin sessions"), "192.0.2.1", "192.0.2.2", "2001:db8::2")
+		node.Output(t, admin, "admin ban ::ffff:192.0.2.0/120")
+		Contains(t, overSSH.ExpectEnd(), "banned")
+	}
+}
+
+func TestOnlyNamedProxiesAreBelieved(t *testing.T) {
+	t.Parallel()
+	node, admin := startWithAdmin(t, "", behindProxy)
+	liar := talkOver(t, byTelnet(t, node, homeAddress))
+	liar.Type(proxyHeader(t, 1, "192.0.2.1"))
+	liar.Expect("Unknown command")
+	if sessions := node.Output(t, admin, "admin sessions"); strings.Contains(sessions, "192.0.2.1") {
+		t.Errorf("a stranger chose its address:\n%s", sessions)
+	}
+	const healthCheck = "\r\n\r\n\x00\r\nQUIT\n\x20\x00\x00\x00"
+	for _, sent := range []string{"no header at all\n", "PROXY TCP4 nonsense\r\n", healthCheck} {
+		if got := talkOver(t, viaProxy(t, node.Telnet, sent)).ExpectEnd(); got != "" {
+			t.Errorf("%q got %q", sent, got)
+		}
+	}
+	if failures := Events[struct{}](t, node.Log, "connection failed"); len(failures) != 2 {
+		t.Errorf("want two failures in:\n%s", node.Log)
+	}
+}
