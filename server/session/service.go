@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -110,7 +111,7 @@ func (svc *Service) Run(con *console.Console, client Client) {
 	status := exitRefused
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.event(svc.Log.Error()).Interface("panic", cause).Bytes("stack", debug.Stack()).Msg("session panicked")
+			s.event(svc.Log.Error()).Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("session panicked")
 			con.Error("Something went wrong on the server, sorry. This session ends here.")
 		}
 		con.Close(status)
