@@ -88,10 +88,11 @@ func (s *Site) roomEvents(w http.ResponseWriter, r request, room *hub.Room) erro
 	defer s.feeds.leave(room)
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+	// Without chunks, a frame is one write.
 	w.Header().Set("Transfer-Encoding", "identity")
 	out, beat := http.NewResponseController(w), time.NewTimer(heartbeat)
 	defer beat.Stop()
-	for r.Method != http.MethodHead {
+	for r.Method != http.MethodHead && s.hub.AddressBanned(r.client.Addr()) == nil {
 		frame, err := feed.frame(room)
 		if err != nil {
 			s.log.Error().Err(err).Msg("rendering a room")

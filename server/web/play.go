@@ -101,10 +101,10 @@ func (s *socket) Read(p []byte) (n int, err error) {
 		more, err = s.line.Read(p[n : len(p)-1])
 		n += more
 	}
-	switch err { //nolint:errorlint // a lost connection wraps io.EOF, and a message's end is the bare one
+	switch err {
 	case nil:
 		return n, nil
-	case io.EOF:
+	case io.EOF: //nolint:errorlint // a message's end is the bare one, and a lost connection wraps it
 		s.line, p[n] = nil, '\n'
 		return n + 1, nil
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session"
 )
 
 // What fits on a wall.
@@ -22,8 +23,9 @@ type wall struct {
 	hub.Status
 	Table *hub.Table
 	// Scene is lobby, playing, break, podium or ended.
-	Scene    string
-	Headline string
+	Scene             string
+	Headline          string
+	Rules, LastAction string
 	// Newest are the last to have arrived, before round 1. Podium and Rows follow
 	// from then on. More counts the players that are left out.
 	Newest       []string
@@ -38,8 +40,11 @@ type wallRow struct {
 
 func newWall(room *hub.Room) wall {
 	status := room.Status()
-	w := wall{Status: status, Table: room.Table(status.Round)}
+	w := wall{Status: status, Table: room.Table(status.Round), Rules: session.RulesText(status.Settings)}
 	w.Scene, w.Headline = scene(status)
+	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
+		w.LastAction = session.ActionText(action)
+	}
 	all := w.Table.Rows
 	if status.Round == 0 {
 		for _, row := range slices.Backward(all[max(len(all)-wallArrivals, 0):]) {
@@ -85,6 +90,14 @@ func (w wall) Seconds() int {
 	return max(w.Settings.Seconds, w.SecondsLeft())
 }
 
+// Pace is the time a guess, which breaks ties.
+func (r wallRow) Pace() string {
+	if r.MillisPerGuess == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.1f s", *r.MillisPerGuess/1000)
+}
+
 // Fall is the places lost in the last round.
 func (r wallRow) Fall() int { return -r.Move }
 
@@ -99,10 +112,11 @@ func (s *Site) roomPage(w http.ResponseWriter, r request, room *hub.Room) error 
 		Wall                    wall
 		Link, Site, SSH, Telnet string
 		QR                      qrCode
-		Local                   bool
+		// Local is set if only this machine can join, and Long if the lines need the wall's whole width.
+		Local, Long bool
 	}{
 		Wall: newWall(room), Link: link, Site: strings.TrimPrefix(base.String(), "https://"),
-		Telnet: invitation.Telnet, QR: code, Local: isLocal(base.Hostname()),
+		Telnet: invitation.Telnet, QR: code, Local: isLocal(base.Hostname()), Long: max(len(invitation.SSH), len(invitation.Telnet), len(base.Host)) > 24,
 	}
 	if invitation.SSH != "" {
 		view.SSH = invitation.JoinBySSH(room.Code)

@@ -6,48 +6,51 @@ import (
 	"embed"
 	"encoding/hex"
 	"html/template"
+	"mime"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"guess.example.org/guess/server/console"
 )
 
 //go:embed static templates
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"static": staticURL, "player": playerURL, "grouped": grouped, "fixed": fixed,
+	"static": staticURL, "player": playerURL, "grouped": grouped, "fixed": fixed, "width": console.Width,
 }).ParseFS(files, "templates/*.html"))
 
-// staticVersions are the static files' hashes. In a URL, one lets browsers keep
-// the file for good.
-var staticVersions = func() map[string]string {
-	versions := map[string]string{}
-	entries, _ := files.ReadDir("static") // embedded, so it is there
+// staticVersion is a hash of the static files. With it in their URLs, browsers
+// can keep them for good.
+var staticVersion = func() string {
+	hash := sha256.New()
+	entries, _ := files.ReadDir("static") // embedded, so they are there
 	for _, entry := range entries {
 		content, _ := files.ReadFile("static/" + entry.Name())
-		sum := sha256.Sum256(content)
-		versions[entry.Name()] = hex.EncodeToString(sum[:6])
+		hash.Write(content)
 	}
-	return versions
+	return hex.EncodeToString(hash.Sum(nil)[:6])
 }()
 
-func staticURL(name string) string { return "/static/" + name + "?v=" + staticVersions[name] }
+func staticURL(name string) string { return "/static/" + staticVersion + "/" + name }
 
 func playerURL(name string) string { return "/players/" + url.PathEscape(name) }
 
 func serveStatic(w http.ResponseWriter, r request) error {
-	name := r.PathValue("file")
-	version, exists := staticVersions[name]
-	if !exists {
+	name := "static/" + r.PathValue("file")
+	content, err := files.ReadFile(name)
+	if err != nil {
 		return errNoSuchPage
 	}
-	if r.URL.Query().Get("v") == version {
+	if r.PathValue("version") == staticVersion { // else a node of another release wrote the page
 		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r.Request, files, "static/"+name)
+	send(w, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
 	return nil
 }
 

@@ -93,7 +93,7 @@ func (s *Site) routes() http.Handler {
 	}
 	// A session tells of a ban itself: a browser cannot read a refused handshake.
 	mux.Handle("GET /play/socket", s.admit(s.playSocket))
-	mux.Handle("GET /static/{file}", s.admit(serveStatic))
+	mux.Handle("GET /static/{version}/{file}", s.admit(serveStatic))
 	mux.HandleFunc("GET /healthz", s.health)
 	return mux
 }

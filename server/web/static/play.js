@@ -1,57 +1,11 @@
 // A transcript and an input line over a WebSocket. The game is all on the server.
 
-const [transcript, form, line, send, keys, quit, again, status, roomLink] =
-  ["transcript", "ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
+import * as transcript from "./transcript.js";
+
+const [form, line, send, keys, quit, again, status, roomLink] =
+  ["ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
 const tokenKey = "guess-token";
 const longestSilence = 25_000; // the server speaks every 10 s
-const keptLines = 2000;
-
-// The transcript.
-
-let unfinished = transcript.appendChild(document.createElement("p"));
-
-function print(text) {
-  for (const piece of text.split(/([\r\n])/)) {
-    if (piece === "\r") unfinished.replaceChildren();
-    else if (piece === "\n") endLine();
-    else unfinished.append(piece);
-  }
-}
-
-function endLine() {
-  const finished = unfinished;
-  unfinished = transcript.appendChild(document.createElement("p"));
-  if (/^[ *] /.test(finished.textContent) && !finished.querySelector("kbd")) addToTable(finished);
-  if (transcript.childElementCount > keptLines) transcript.firstElementChild.remove();
-}
-
-// Indented lines are tables. Their columns stay lined up, and only a last cell of
-// several words may wrap.
-function addToTable(row) {
-  let table = row.previousElementSibling;
-  if (!table?.matches(".table")) table = transcript.insertBefore(element("div", "table"), row);
-  const [, cells, last] = row.textContent.match(/^(.* {2}|\* )(.*)$/);
-  const parts = cells.split(/([\p{sc=Han}\p{sc=Hangul}\u3040-\u30ff])/u);
-  row.replaceChildren(element("span", "cells", ...parts.map((part, i) => (i % 2 ? element("span", "wide", part) : part))), last);
-  row.classList.toggle("own", cells[0] === "*");
-  table.append(row);
-  const lastColumns = Math.max(Math.min(last.length, 20), last.search(/ [^ ]*$/) > 20 && last.includes("#") ? last.length : 0);
-  const columns = cells.length + (parts.length - 1) / 2 + lastColumns;
-  table.style.setProperty("--columns", Math.max(columns, table.style.getPropertyValue("--columns")));
-}
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function clearTranscript() {
-  unfinished.replaceChildren();
-  transcript.replaceChildren(unfinished);
-}
-
-const toEnd = () => (transcript.scrollTop = transcript.scrollHeight);
 
 // What is remembered: the token in storage, and the room in the URL.
 
@@ -74,7 +28,7 @@ function setRoom(code) {
 function take(next) {
   // A new token means another player or passcode, so nothing of the old may stay.
   const someoneElse = state.token !== "" && next.token !== state.token;
-  if (someoneElse) clearTranscript();
+  if (someoneElse) transcript.clear();
   if (next.token !== state.token) storeToken(next.token);
   // Until there is a seat, the URL keeps the room that was asked for.
   if (next.room || state.room || someoneElse) setRoom(next.room);
@@ -96,7 +50,7 @@ function useNumberPad(numeric) {
 function followStorage() {
   if (storedToken() === state.token) return;
   state.token = storedToken();
-  clearTranscript();
+  transcript.clear();
   setRoom("");
   connect();
 }
@@ -115,8 +69,7 @@ function connect() {
     socket.send(JSON.stringify({ token: state.token, room: new URLSearchParams(location.search).get("room") ?? "" }));
     state.room = status.textContent = "";
     send.disabled = quit.disabled = false;
-    unfinished.replaceChildren();
-    if (transcript.childElementCount > 1) endLine();
+    if (!transcript.isEmpty()) transcript.print("\r\n");
   };
   socket.onmessage = ({ data }) => {
     expectMore();
@@ -124,9 +77,8 @@ function connect() {
       failures = 0;
       take(JSON.parse(data));
     } else if (data.byteLength > 0) {
-      print(decoder.decode(data, { stream: true }));
-      line.ariaLabel = unfinished.textContent.trim() || "Your answer";
-      toEnd();
+      transcript.print(decoder.decode(data, { stream: true }));
+      line.ariaLabel = transcript.prompt() || "Your answer";
     }
   };
   socket.onclose = ({ code }) => (code === 1000 ? end() : reconnect());
@@ -166,9 +118,7 @@ function wake() {
 
 function say(text) {
   socket.send(text);
-  unfinished.append(element("kbd", "", state.secret ? "•".repeat(Math.min(text.length, 14)) : text));
-  endLine();
-  toEnd();
+  transcript.echo(state.secret ? "•".repeat(Math.min(text.length, 14)) : text);
   line.value = "";
   line.focus();
 }
@@ -195,7 +145,7 @@ visualViewport.onresize = visualViewport.onscroll = () => {
   if (visualViewport.scale > 1) return;
   document.body.style.setProperty("--height", visualViewport.height + "px");
   document.body.style.setProperty("--top", visualViewport.offsetTop + "px");
-  toEnd();
+  transcript.scrollToEnd();
 };
 
 addEventListener("storage", followStorage);
