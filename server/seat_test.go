@@ -105,6 +105,9 @@ func TestNoticeKeepsAHalfTypedGuess(t *testing.T) {
 	ada.Expect(`\x1b\[Jhana locked the room.\r\nYour guess\? 10`)
 	ada.Type("1\r")
 	ada.Expect("lower")
+	r.control("pause")
+	ada.Type("0\r")
+	ada.Expect(`0\r\nThe room is paused, so that was not counted.\r\nYour guess`)
 }
 
 func TestWatchRedrawsInPlaceAndTakesCommands(t *testing.T) {

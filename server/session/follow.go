@@ -249,19 +249,29 @@ func (f *follower) hear(line string) (rest string) {
 	case word == "":
 	case isNumber && f.playing:
 		err := f.seat.Guess(f.opened, f.turns+1, guess)
-		if f.doubtful = err != nil && (f.doubtful || errors.Is(err, hub.ErrRoomStalled)); f.report(err) == exitDone {
+		if f.doubtful = err != nil && (f.doubtful || errors.Is(err, hub.ErrRoomStalled)); f.worked(err) {
 			return rest
 		}
 	case isRoomCommand(word):
-		f.report(f.roomCommand(line))
+		f.worked(f.roomCommand(line))
 	case f.playing:
 		f.con.Print(game.NotANumber)
 	case f.seat != nil:
-		f.con.Error("No round is open for you just now, so that was no guess.")
+		f.con.Notice("No round is open for you just now, so that was no guess.")
 	default:
-		f.con.Error(watchHint)
+		f.con.Notice(watchHint)
 	}
 	return ""
+}
+
+// worked shows a refusal as a notice. As an error it could reach a terminal
+// after the prompt that follows it, by the other of SSH's two streams.
+func (s *session) worked(err error) bool {
+	if refusal, ok := errors.AsType[hub.Refusal](err); ok && s.ending() == nil {
+		s.con.Notice(string(refusal))
+		return false
+	}
+	return s.report(err) == exitDone
 }
 
 func isRoomCommand(word string) bool {

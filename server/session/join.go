@@ -89,7 +89,7 @@ func (j *joiner) askName() (*hub.Seat, error) {
 		if err == nil || errors.Is(err, errCancelled) || j.ending() != nil {
 			return seat, err
 		}
-		j.report(err)
+		j.worked(err)
 	}
 }
 

@@ -66,7 +66,7 @@ func (s *session) commandOnScreen(line string) bool {
 		return true
 	}
 	s.announced = false
-	if s.report(s.roomCommand(line)) == exitDone && s.announced {
+	if s.worked(s.roomCommand(line)) && s.announced {
 		return true
 	}
 	_, err := s.ask(console.Prompt{Text: "Press Enter to watch on. ", Patient: true})
