@@ -108,25 +108,38 @@ func TestResizesAndSignalsDuringAGame(t *testing.T) {
 	Contains(t, c.ExpectEnd(), "You got it right in 201 guesses\r\n", "Goodbye!")
 }
 
+const pipedCommand, pipedWin = "classic --secrets 77", "You got it right in 1000 guesses"
+
+var pipedGame = strings.Repeat("12\n", 999) + "77\nyes\n"
+
+// OpenSSH keeps a whole window of input ahead, so its session never catches up.
+func TestSixMegabytesPipedThroughOpenSSH(t *testing.T) {
+	t.Parallel()
+	const games = 2000
+	program := realOpenSSH(t, &Spawn(t, t.TempDir(), "--max-rate=0").Node, "guest@127.0.0.1", pipedCommand)
+	if wins := strings.Count(pipeThrough(t, program, strings.Repeat(pipedGame, games)), pipedWin); wins != games {
+		t.Errorf("%d wins in %d games", wins, games)
+	}
+}
+
 // A program's input runs far ahead of the answers, and the client's window
 // updates queue behind it.
 func TestAPipedProgramLosesNothing(t *testing.T) {
-	const guessesAGame = 1000
-	aGame := strings.Repeat("12\n", guessesAGame-1) + "77\nyes\n"
-	for name, test := range map[string]struct{ games, writeSize int }{"megabytes": {1200, 32 << 10}, "a write a line": {200, 3}} {
+	t.Parallel()
+	for name, test := range map[string]struct{ games, writeSize int }{"megabytes": {700, 32 << 10}, "a write a line": {300, 3}} {
 		t.Run(name, func(t *testing.T) {
 			node := &Spawn(t, t.TempDir(), "--max-rate=0").Node
 			client := guestSSH(t, node)
 			program := openChannel(t, client, "shell")
 			go func() {
-				input := strings.NewReader("classic --secrets 77\n" + strings.Repeat(aGame, test.games))
+				input := strings.NewReader(pipedCommand + "\n" + strings.Repeat(pipedGame, test.games))
 				_, _ = io.CopyBuffer(program, struct{ io.Reader }{input}, make([]byte, test.writeSize))
 				_ = program.CloseWrite()
 			}()
 			spare := openChannel(t, client) // has no session to catch up, and must not hold the program back
 			wins := 0
 			for lines := bufio.NewScanner(program); lines.Scan(); {
-				if bytes.HasSuffix(lines.Bytes(), []byte("You got it right in 1000 guesses")) {
+				if bytes.HasSuffix(lines.Bytes(), []byte(pipedWin)) {
 					wins++
 				}
 			}

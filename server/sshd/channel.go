@@ -141,6 +141,7 @@ func (ch *channel) read(p []byte) (int, error) {
 	ch.reads.mark()
 	n, err := ch.Channel.Read(p)
 	ch.reads.mark()
+	ch.conn.consumed.Add(int64(n))
 	if err != nil {
 		ch.inputOver.Store(true)
 	}

@@ -26,8 +26,9 @@ const (
 
 // A meter is used by the one goroutine that reads the connection, but for its atomics.
 type meter struct {
-	taken     int // since the sessions were last seen to have caught up
-	granted   int // beyond the allowance
+	taken     int          // of the allowance
+	owed      int          // from earlier allowances: at least what is still queued
+	consumed  atomic.Int64 // by the sessions, and not yet taken off what is owed
 	overdrawn bool
 	refusing  atomic.Int32
 	probing   atomic.Bool
@@ -46,7 +47,7 @@ func (c *conn) Read(p []byte) (n int, err error) {
 	for pause := shortestPause; c.refusing.Load() > maxRefusing && !c.Closed(); pause = longer(pause) {
 		time.Sleep(pause)
 	}
-	if c.taken >= allowance+c.granted {
+	if c.taken >= allowance {
 		err = c.awaitSessions()
 	}
 	if err == nil {
@@ -76,12 +77,13 @@ func (c *conn) awaitSessions() error {
 			probed = time.Now()
 			go c.probe()
 		}
-		switch seen := c.observe(pause); {
+		seen := c.observe(pause)
+		c.owed, c.taken = max(0, c.owed+c.taken-int(c.consumed.Swap(0))), 0
+		switch {
 		case seen == caughtUp:
 			c.repay()
 			return nil
-		case seen == needsWindow && c.granted < overdraftLimit && c.overdraw():
-			c.granted += allowance
+		case seen == needsWindow && c.owed < overdraftLimit && c.overdraw():
 			return nil
 		case seen == unclaimed && time.Since(began) > claimTime:
 			c.sessions.Metrics.Refused("no_session")
@@ -165,7 +167,7 @@ func (c *conn) repay() {
 	if c.overdrawn {
 		<-c.overdrafts
 	}
-	c.taken, c.granted, c.overdrawn = 0, 0, false
+	c.owed, c.overdrawn = 0, false
 }
 
 // discardUnread empties the queues that no session reads: the client's stderr,
