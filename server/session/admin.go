@@ -75,7 +75,7 @@ func (s *session) adminBans(admin hub.Admin, _ arguments) error {
 	bans, err := admin.Bans()
 	t := newTable("ll", "banned", "until")
 	for _, ban := range bans {
-		until := "lifted"
+		until := "no end"
 		if !ban.Until.IsZero() {
 			until = ban.Until.Format("2006-01-02 15:04 MST")
 		}
