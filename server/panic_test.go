@@ -53,7 +53,7 @@ func TestAPanicEndsOneSession(t *testing.T) {
 		Contains(t, victim.ExpectEnd(), "Something went wrong")
 		wantFailure(t, node.Run(t, Login{}, "nine", ""), 1, "Something went wrong")
 		talkOver(t, dialFrom(t, homeAddress, node.Web)).ExpectEnd()
-		Contains(t, node.Log.String(), "session panicked", "startBuggy", "connection panicked", "a bug")
+		Contains(t, node.Log.String(), "session panicked", "index out of range", "startBuggy", "connection panicked", "a bug")
 		bystander.PlayClassic(1)
 	})
 }
