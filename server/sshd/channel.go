@@ -29,7 +29,7 @@ type channel struct {
 
 	// For the goroutine that answers requests.
 	screen        console.Screen
-	width, height int
+	width, height uint32
 	console       *console.Console // nil until the session starts
 	session       sync.WaitGroup
 }
@@ -108,8 +108,8 @@ func (ch *channel) configure(request *gossh.Request) bool {
 }
 
 func (ch *channel) resize(columns, rows uint32) {
-	if ch.width, ch.height = int(columns), int(rows); ch.console != nil {
-		ch.console.Resize(ch.width, ch.height)
+	if ch.width, ch.height = columns, rows; ch.console != nil {
+		ch.console.Resize(int(columns), int(rows))
 	}
 }
 
@@ -118,8 +118,8 @@ func (ch *channel) start(command string) {
 		ch.screen.Stderr = stderr{ch}
 	}
 	con := console.New(ch, ch.screen)
-	con.Resize(ch.width, ch.height)
 	ch.console = con
+	ch.resize(ch.width, ch.height)
 	ch.started.Store(true)
 	ch.conn.countSessions(1)
 	ch.session.Go(func() {

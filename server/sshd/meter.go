@@ -36,12 +36,12 @@ type meter struct {
 }
 
 // calls counts entries to and returns from a function that has one caller at a time.
-type calls struct{ count atomic.Uint64 }
+type calls struct{ count atomic.Uint32 }
 
 func (c *calls) mark() { c.count.Add(1) }
 
 // stuck reports whether a call that was under way at an earlier count still is.
-func (c *calls) stuck(earlier uint64) bool { return earlier%2 == 1 && c.count.Load() == earlier }
+func (c *calls) stuck(earlier uint32) bool { return earlier%2 == 1 && c.count.Load() == earlier }
 
 func (c *conn) Read(p []byte) (n int, err error) {
 	for pause := shortestPause; c.refusing.Load() > maxRefusing && !c.Closed(); pause = longer(pause) {
@@ -119,7 +119,7 @@ const (
 // in one read has nothing queued.
 func (c *conn) observe(moment time.Duration) (seen backlog) {
 	channels := c.accepted()
-	var reads, writes [maxChannels]uint64
+	var reads, writes [maxChannels]uint32
 	for i, ch := range channels {
 		ch.discardUnread()
 		if reads[i], writes[i] = ch.reads.count.Load(), ch.writes.count.Load(); reads[i] == 0 {
