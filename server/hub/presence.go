@@ -62,6 +62,12 @@ func (p *presence) remove(v *Visitor) {
 	p.changed.Store(true)
 }
 
+func (p *presence) count() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.visitors)
+}
+
 func (p *presence) all() []*Visitor {
 	p.mu.Lock()
 	defer p.mu.Unlock()

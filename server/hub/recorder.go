@@ -16,6 +16,10 @@ const (
 	maxUnsaved = 50_000
 	maxBatch   = 2000
 	retryTime  = 250 * time.Millisecond
+	// Commits are kept apart by a little for each session that is online, so that
+	// a crowd's games share them. A lone player never waits.
+	spacingEach = 40 * time.Microsecond
+	maxSpacing  = 40 * time.Millisecond
 	// tallyAfter bounds the games that a read of totals has to add by itself.
 	tallyAfter = 4096
 
@@ -23,7 +27,7 @@ const (
 	errOverQuota Refusal = "Your address is over its hourly limit, so that game was practice: not stored."
 )
 
-// A recorder stores games in batches: whatever queued during the last commit.
+// A recorder stores games in batches: whatever has queued since the last commit.
 type recorder struct {
 	wake    chan struct{}
 	failing atomic.Bool
@@ -106,7 +110,7 @@ func (r *recorder) expire(late *receipt) {
 
 // record is the goroutine that empties the queue.
 func (h *Hub) record() {
-	r, untallied := &h.recorder, 0
+	r, untallied, lastCommit := &h.recorder, 0, time.Time{}
 	for h.ctx.Err() == nil {
 		if r.failing.Load() {
 			sleep(h.ctx, retryTime)
@@ -116,6 +120,8 @@ func (h *Hub) record() {
 			case <-h.ctx.Done():
 			}
 		}
+		time.Sleep(min(time.Duration(h.presence.count())*spacingEach, maxSpacing) - time.Since(lastCommit))
+		lastCommit = time.Now()
 		if untallied += h.saveQueue(); untallied >= tallyAfter {
 			untallied = 0
 			h.report("adding up totals", h.store.Append(store.Tx.Tally))
