@@ -47,6 +47,7 @@ func (c *Conn) Arrived() {
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
 	c.served = true
+	c.gate.noteArrival()
 	c.gate.wake(c)
 }
 
