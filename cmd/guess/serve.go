@@ -14,7 +14,6 @@ import (
 
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/rs/zerolog"
-	"golang.org/x/term"
 
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/hub"
@@ -66,25 +65,27 @@ func (c *serveCommand) Validate() error {
 func (c *serveCommand) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	config := c.config()
-	s, err := server.Start(config)
+	level, _ := zerolog.ParseLevel(c.LogLevel) // Validate has checked it
+	log, flushLog := newLogger(c.LogFormat, level)
+	defer flushLog()
+	s, err := server.Start(c.config(log))
 	if err != nil {
 		return err
 	}
 	at := s.Addresses()
-	config.Log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
+	log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
 		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("data", c.Data).Msg("listening")
 	fmt.Print(banner(s, c.Data))
 	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
-		config.Log.Warn().Err(err).Msg("cannot tell systemd that the server is ready")
+		log.Warn().Err(err).Msg("cannot tell systemd that the server is ready")
 	}
 	<-ctx.Done()
-	config.Log.Info().Msg("stopping")
+	log.Info().Msg("stopping")
 	s.Stop()
 	return nil
 }
 
-func (c *serveCommand) config() server.Config {
+func (c *serveCommand) config(log zerolog.Logger) server.Config {
 	limits := server.DefaultLimits
 	limits.Connections, limits.PerAddress = int(c.MaxConnections), int(c.MaxPerAddress)
 	limits.Rate, limits.Idle = int(c.MaxRate), c.Idle
@@ -94,18 +95,8 @@ func (c *serveCommand) config() server.Config {
 	return server.Config{
 		Data: c.Data, DB: c.DB, SSH: c.SSH, Telnet: c.Telnet, Web: c.Web, Metrics: c.Metrics, Public: c.Public,
 		Hostname: c.Hostname, WebURL: c.WebURL, WebProxies: c.WebProxies, TCPProxies: c.TCPProxies,
-		Start: c.Start, Admins: c.Admins, Limits: limits, Log: c.logger(),
+		Start: c.Start, Admins: c.Admins, Limits: limits, Log: log,
 	}
-}
-
-func (c *serveCommand) logger() zerolog.Logger {
-	log := zerolog.New(os.Stderr)
-	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
-	if c.LogFormat == "console" || (c.LogFormat == "auto" && onTerminal) {
-		log = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly, NoColor: !onTerminal})
-	}
-	level, _ := zerolog.ParseLevel(c.LogLevel) // Validate has checked it
-	return log.Level(level).With().Timestamp().Logger()
 }
 
 func banner(s *server.Server, data string) string {
