@@ -37,8 +37,9 @@ func playing(h habit) func(*probe) error {
 				return guesses, cmp.Or(err, settle())
 			})
 		}
+		time.Sleep(time.Second) // for each server to get over the arrivals
 		phase("paced", func(began time.Time, place int, player *player) (err error) {
-			for pace, turns := paced(began, place, len(crowd)), 4; turns > 0 && err == nil; turns-- {
+			for pace, turns := paced(began, place, len(crowd)), 8; turns > 0 && err == nil; turns-- {
 				pace()
 				err = player.playOn()
 			}

@@ -42,6 +42,7 @@ func playRows() []row {
 		storing    = play("stored play", guess, ordinary)
 		onPlain    = play("play on plain", plain, ordinary)
 		onWish     = play("play on wish", wish, ordinary)
+		onFloor    = play("play on floor", floor, ordinary)
 		telnet     = play("practice by telnet", guess, habit{overTelnet, practice, searching})
 		onEcho     = play("play on echo", echo, habit{overTelnet, practice, searching})
 		browser    = play("practice in a browser", guess, habit{inBrowser, practice, searching})
@@ -50,6 +51,8 @@ func playRows() []row {
 	rows := []row{
 		versus("CPU a guess: SSH, practice, flat out", "flat out", cpu, practising, "plain", onPlain, atMost(0.5)),
 		versus("CPU a guess: SSH, practice, paced", "paced", cpu, practising, "plain", onPlain, atMost(0.65)),
+		versus("CPU a guess: SSH, practice, flat out, beside floor", "flat out", cpu, practising, "floor", onFloor, noGoal),
+		versus("CPU a guess: SSH, practice, paced, beside floor", "paced", cpu, practising, "floor", onFloor, noGoal),
 		versus("CPU a guess: SSH, stored, flat out", "flat out", cpu, storing, "plain", onPlain, atMost(0.7)),
 		versus("CPU a guess: SSH, stored, paced", "paced", cpu, storing, "wish", onWish, atMost(0.25)),
 		versus("CPU a guess: telnet, practice, paced", "paced", cpu, telnet, "echo", onEcho, atMost(1.3)),
@@ -154,18 +157,17 @@ func queryRows(database string, postgresNodes int) (rows []row) {
 
 // bulkRows allow the 15% that counts as noise on top of tenfold time and equal memory.
 func bulkRows() (rows []row) {
-	add := func(phase, size string, large, small *trial) {
-		rows = append(rows,
-			versus("`"+phase+"`, "+size+": time", phase, wall, large, "a tenth", small, atMost(11.5)),
-			versus("`"+phase+"`, "+size+": peak memory", phase, memory, large, "a tenth", small, atMost(1.15)),
-		)
-	}
 	large, small := sizes("exports and backup", setup{admin: true}, copying)
 	for _, phase := range []string{exportCSV, exportJSON, backup} {
-		add(phase, "1,000,000 games", large, small)
+		rows = append(rows,
+			versus("`"+phase+"`, 1,000,000 games: time", phase, wall, large, "a tenth", small, atMost(11.5)),
+			versus("`"+phase+"`, 1,000,000 games: peak memory", phase, memory, large, "a tenth", small, atMost(1.15)),
+		)
 	}
 	large, small = &trial{"proof of 1,000", guess, proving(1000)}, &trial{"proof of 100", guess, proving(100)}
-	rows = append(rows, versus("`"+roomExport+"`, 1,000 players: time", roomExport, wall, large, "a tenth", small, atMost(11.5)))
-	add(verify, "1,000 players", large, small)
-	return rows
+	return append(rows,
+		versus("`"+roomExport+"`, 1,000 players: time", roomExport, wall, large, "a tenth", small, atMost(11.5)),
+		versus("`"+verify+"`, 1,000 players: time", verify, wall, large, "a tenth", small, atMost(11.5)),
+		versus("`"+verify+"`, 1,000 players: peak memory", verify, memory, large, "a tenth", small, noGoal), // it holds one room
+	)
 }
