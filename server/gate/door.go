@@ -24,6 +24,8 @@ type Door struct {
 	Serve func(*Conn)
 	// Refusal puts a reason in the transport's protocol.
 	Refusal func(reason string) []byte
+	// AsksFirst is set if clients throw away an answer that comes before their request.
+	AsksFirst bool
 	// Proxies must begin with a PROXY header, which gives the client's address.
 	Proxies peer.Networks
 	// Forwarders carry many clients on one connection. They count against no
@@ -123,15 +125,20 @@ func (g *Gate) refuse(c *Conn, door Door, reason error) {
 	g.forget(c)
 	g.mu.Unlock()
 	c.Failed(door.Transport, reason)
-	_, _ = c.Write(door.Refusal(reason.Error())) // a new socket's buffer takes it at once
+	tell := func() { _, _ = c.Write(door.Refusal(reason.Error())) } // a new socket's buffer takes it at once
 	select {
 	case g.refusing <- struct{}{}:
 		go func() {
+			if door.AsksFirst && c.tcp.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+				_, _ = c.Read(make([]byte, 1))
+			}
+			tell()
 			_ = c.CloseWrite()
 			c.Drain()
 			<-g.refusing
 		}()
 	default:
+		tell()
 		c.Close()
 	}
 }

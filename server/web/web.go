@@ -113,7 +113,7 @@ func secure(next http.Handler) http.Handler {
 // Door returns the web way in.
 func (s *Site) Door() gate.Door {
 	return gate.Door{
-		Transport: transport, Serve: s.admitted.offer, Forwarders: s.Proxies,
+		Transport: transport, Serve: s.admitted.offer, Forwarders: s.Proxies, AsksFirst: true,
 		Refusal: func(reason string) []byte {
 			return fmt.Appendf(nil, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain; charset=utf-8\r\n"+
 				"Content-Length: %d\r\nRetry-After: 10\r\nConnection: close\r\n\r\n%s\n", len(reason)+1, reason)
