@@ -181,3 +181,23 @@ func TestForgetting(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyGetsANameWhicheverAreTaken(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	for power := range 22 {
+		node.Output(t, Login{}, "name "+strings.TrimSuffix(fmt.Sprint("lab", 1<<power), "1"))
+	}
+	Contains(t, node.Output(t, NewLogin(t, "lab"), "whoami"), "You are lab")
+}
+
+func TestAPasscodeTypedAgainNeverBecomesAName(t *testing.T) {
+	t.Parallel()
+	r := hostRoom(t, Start(t), "")
+	passcode := codeIn(t, r.Output(t, Login{}, "name ada"))
+	c := r.TelnetLobby(t)
+	c.Send(strings.Join([]string{"join " + r.code, passcode, "ada", "0000-0000-0000", passcode}, "\n"))
+	c.Expect("looks like a passcode")
+	c.Expect("Try again")
+	c.Expect("You play as ada")
+}

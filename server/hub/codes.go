@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"guess.example.org/guess/game"
@@ -43,6 +44,13 @@ func newCode() string {
 var codeSpelling = strings.NewReplacer("-", "", "–", "", "—", "", " ", "", "o", "0", "i", "1", "l", "1")
 
 func plainCode(typed string) string { return codeSpelling.Replace(game.Fold(typed)) }
+
+var codeShape = regexp.MustCompile(`^(?i:[` + codeAlphabet + `]{4}[-_]){2}(?i:[` + codeAlphabet + `]{4})$`)
+
+// looksLikeCode spares names such as anna-mary-jane: few codes have no digit.
+func looksLikeCode(text string) bool {
+	return codeShape.MatchString(text) && (strings.ContainsAny(text, "0123456789") || text == strings.ToUpper(text))
+}
 
 // hashTicket hashes a short-lived code or token, so that it can be looked up.
 func hashTicket(code string) string {

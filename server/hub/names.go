@@ -10,15 +10,17 @@ import (
 	"golang.org/x/text/secure/precis"
 	"golang.org/x/text/unicode/norm"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/store"
 )
 
-// MaxName is the most characters in a name.
-const MaxName = 20
+// maxName is the most characters in a name.
+const maxName = 20
 
 const (
 	errNameLength  Refusal = "A name has 1 to 20 characters."
 	errNameLetters Refusal = "A name is letters and digits, with _ - . or ' after the first."
+	errNameIsCode  Refusal = "That looks like a passcode, which is not for others to see. Type a name."
 	errNameScripts Refusal = "A name keeps to one writing system."
 )
 
@@ -32,11 +34,14 @@ func CheckName(typed string) error {
 func parseName(typed string) (store.Name, error) {
 	text := strings.Join(strings.Fields(norm.NFKC.String(typed)), "_")
 	text = strings.ReplaceAll(text, "’", "'") // phones curl apostrophes
-	if length := utf8.RuneCountInString(text); length == 0 || length > MaxName {
+	if length := utf8.RuneCountInString(text); length == 0 || length > maxName {
 		return store.Name{}, errNameLength
 	}
 	if err := checkLetters(text); err != nil {
 		return store.Name{}, err
+	}
+	if looksLikeCode(text) {
+		return store.Name{}, errNameIsCode
 	}
 	key := norm.NFKC.String(cases.Fold().String(text))
 	if key == "guest" || key == "admin" {
@@ -115,6 +120,10 @@ func freeName(r store.Reader, user string) (store.Name, error) {
 		if high == 0 {
 			number = max(1, 2*low)
 		}
+		if number > 1<<20 { // somebody has taken the very names that doubling tries
+			number = Draw(game.Span{Low: 1 << 21, High: 1 << 30})
+			low = number - 1
+		}
 		name, err := numbered(base, number)
 		if err != nil {
 			return name, err
@@ -137,5 +146,5 @@ func numbered(base store.Name, number int) (store.Name, error) {
 		return base, nil
 	}
 	stem, suffix := []rune(base.Text), strconv.Itoa(number)
-	return parseName(string(stem[:min(len(stem), MaxName-len(suffix))]) + suffix)
+	return parseName(string(stem[:min(len(stem), maxName-len(suffix))]) + suffix)
 }

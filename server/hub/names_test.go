@@ -7,7 +7,7 @@ import (
 
 func TestNames(t *testing.T) {
 	for typed, want := range map[string]string{
-		"ada": "ada", "Ada  Lovelace": "Ada_Lovelace", "O’Brien": "O'Brien", "j.r-r_2": "j.r-r_2", "007": "007", "ＡＤＡ": "ADA",
+		"ada": "ada", "Ada  Lovelace": "Ada_Lovelace", "O’Brien": "O'Brien", "j.r-r_2": "j.r-r_2", "007": "007", "anna-mary-jane": "anna-mary-jane", "ＡＤＡ": "ADA",
 		"Jose\u0301": "José", "Ольга7": "Ольга7", "山田たろうスーパー": "山田たろうスーパー", "佐々木": "佐々木", "김민수": "김민수", "हिन्दी": "हिन्दी", "محمد": "محمد",
 		strings.Repeat("名", 20): strings.Repeat("名", 20),
 	} {
@@ -18,6 +18,7 @@ func TestNames(t *testing.T) {
 	for _, typed := range []string{
 		"", " ", strings.Repeat("a", 21), "_ada", "-1", "=1+1", "a/b", "<b>", "ada!", "аda", "ada山", "Guest", "ＡＤＭＩＮ", "😀",
 		"a\u202eb", "a\x1b[0m", "a\x00", "\u3164", "a\ufe0f", "\u0301a", "x\u0301\u0302\u0303\u0304", "a\xff",
+		"M45V-Y03W-X8RA", "m45v y03w x8ra", "ABCD-EFGH-JKMN",
 	} {
 		if name, err := parseName(typed); err == nil {
 			t.Errorf("%q is accepted as %q", typed, name.Text)

@@ -52,13 +52,13 @@ func (h *Hub) Find(typed string) (string, error) {
 // Login plays as the named player from now on, whatever the visitor's key.
 func (v *Visitor) Login(typed, passcode string) error {
 	h := v.hub
-	return h.tryCode(v.client.Context(), &v.asker, errWrongCode, func() error {
+	return h.tryCode(v.client.Context(), &v.asker, ErrWrongPasscode, func() error {
 		player, err := findPlayer(h.store.Reader, typed)
 		if err != nil {
 			return err
 		}
 		if !passcodeMatches(passcode, player.Passcode) {
-			return errWrongCode
+			return ErrWrongPasscode
 		}
 		if err := h.playerBanned(player.ID); err != nil {
 			return err

@@ -93,16 +93,22 @@ func (j *joiner) askName() (*hub.Seat, error) {
 	}
 }
 
+// proveName asks again after a wrong passcode, since that is what people type next.
 func (j *joiner) proveName(name string) (*hub.Seat, error) {
 	j.con.Print("That name is taken. If it is not yours, press Enter to pick another.\n")
-	code, err := j.ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
-	switch {
-	case err != nil:
-		return nil, err
-	case code == "":
-		return nil, hub.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
-	case j.room.IsSeatCode(code):
-		return j.room.SitByCode(j.visitor, code)
+	for {
+		code, err := j.ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
+		switch {
+		case err != nil:
+			return nil, err
+		case code == "":
+			return nil, hub.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
+		case j.room.IsSeatCode(code):
+			return j.room.SitByCode(j.visitor, code)
+		}
+		if err := j.loginWith(name, code); !errors.Is(err, hub.ErrWrongPasscode) {
+			return nil, err
+		}
+		j.con.Notice(string(hub.ErrWrongPasscode) + " Try again, or press Enter to pick another name.")
 	}
-	return nil, j.loginWith(name, code)
 }
