@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -44,4 +45,28 @@ func (r *Room) games() (games []store.Game) {
 		}
 	}
 	return games
+}
+
+// An Export is a finished tournament. It may be large, so readers share it.
+type Export struct {
+	tournament.Export
+	JSON []byte
+}
+
+// Export refuses before the end, when it would give the seed away.
+func (r *Room) Export() (*Export, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.state.Phase != tournament.Finished {
+		return nil, Refusal("A tournament can be exported once it has finished.")
+	}
+	if r.export == nil {
+		export := r.state.Export(r.Code, r.name(r.host), r.name)
+		text, err := json.Marshal(export)
+		if err != nil {
+			return nil, err
+		}
+		r.export = &Export{export, append(text, '\n')}
+	}
+	return r.export, nil
 }

@@ -24,6 +24,7 @@ type views struct {
 	stage             stage
 	players, watchers signal
 	tables            map[int]*Table // by their last round
+	export            *Export
 	seats             int
 }
 
@@ -86,6 +87,7 @@ func (r *Room) noteEvent(event tournament.Event) {
 func (v *views) redraw() {
 	v.edits++
 	clear(v.tables)
+	v.export = nil
 }
 
 // publish wakes the readers who have something new, and returns when to look again.
@@ -99,7 +101,6 @@ type Status struct {
 	Settings   tournament.Settings
 	Phase      tournament.Phase
 	Paused     bool
-	Locked     bool
 	// Round is the round that began last, Span its range, and Closed the count
 	// of rounds that are over.
 	Round, Closed int
@@ -122,7 +123,7 @@ func (r *Room) Status() Status {
 	defer r.mu.Unlock()
 	s := r.state
 	status := Status{
-		Code: r.Code, Host: r.name(r.host), Settings: s.Settings, Phase: s.Phase, Paused: s.Paused, Locked: s.Locked,
+		Code: r.Code, Host: r.name(r.host), Settings: s.Settings, Phase: s.Phase, Paused: s.Paused,
 		Round: s.Round(), Closed: s.Closed(), Left: s.Left(), Arrivals: len(s.Seats), Actions: len(s.Actions),
 		SeedHash: r.seedHash, ForPlayers: r.players.changed, ForWatchers: r.watchers.changed,
 	}
@@ -266,16 +267,6 @@ func (r *Room) Actions(from, to int) (actions []Action) {
 		actions = append(actions, action)
 	}
 	return actions
-}
-
-// Export returns a finished tournament. Before the end it would give the seed away.
-func (r *Room) Export() (tournament.Export, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.state.Phase != tournament.Finished {
-		return tournament.Export{}, Refusal("A tournament can be exported once it has finished.")
-	}
-	return r.state.Export(r.Code, r.name(r.host), r.name), nil
 }
 
 func (r *Room) name(id tournament.PlayerID) string { return cmp.Or(r.people[id].Name, "(forgotten)") }

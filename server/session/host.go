@@ -104,9 +104,10 @@ func (s *session) export(a arguments) error {
 		case err != nil:
 			return err
 		case a.has("csv"):
-			return s.printExportCSV(export)
+			return s.printExportCSV(export.Export)
 		}
-		return printJSON(s.con, export)
+		_, err = s.con.Write(export.JSON)
+		return err
 	})
 }
 

@@ -115,27 +115,36 @@ func (tx Tx) AddGames(games []Game) error {
 	return tx.insert(`INSERT INTO games`, `(?, ?, `+heirOf+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
 }
 
-func (r Reader) games(rest string, args ...any) ([]Game, error) {
-	return collect(r, step(`SELECT seq, games.id, owner, COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at
+// games reads up to the game with which they have mostGuesses between them.
+func (r Reader) games(mostGuesses int, rest string, args ...any) (games []Game, err error) {
+	var g Game
+	err = r.while(step(`SELECT seq, games.id, owner, COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at
 		FROM games LEFT JOIN players ON players.id = owner `+rest, args...),
-		func(g *Game) []any {
-			return []any{&g.Seq, &g.ID, &g.Owner, &g.OwnerName, &g.Mode, &g.Outcome,
-				&g.Span.Low, &g.Span.High, &g.Secret, &g.Guesses, &g.Turns, &g.Waste, &g.EndedAt}
-		})
+		func() bool {
+			games, mostGuesses = append(games, g), mostGuesses-len(g.Guesses)
+			return mostGuesses > 0
+		},
+		&g.Seq, &g.ID, &g.Owner, &g.OwnerName, &g.Mode, &g.Outcome, &g.Span.Low, &g.Span.High, &g.Secret, &g.Guesses, &g.Turns, &g.Waste, &g.EndedAt)
+	return games, err
 }
 
-// Games are read in pages, so that a slow reader holds no connection.
-const page = ` ORDER BY seq LIMIT 500`
+// Games are read in pages, so that a slow reader holds no connection and little memory.
+const (
+	page        = ` ORDER BY seq LIMIT 500`
+	pageGuesses = 20_000
+)
 
 // GamesAfter returns the next page of all games.
-func (r Reader) GamesAfter(seq int64) ([]Game, error) { return r.games(`WHERE seq > ?`+page, seq) }
+func (r Reader) GamesAfter(seq int64) ([]Game, error) {
+	return r.games(pageGuesses, `WHERE seq > ?`+page, seq)
+}
 
 // GamesOfAfter returns the next page of an owner's games.
 func (r Reader) GamesOfAfter(owner, seq int64) ([]Game, error) {
-	return r.games(`WHERE owner = ? AND seq > ?`+page, owner, seq)
+	return r.games(pageGuesses, `WHERE owner = ? AND seq > ?`+page, owner, seq)
 }
 
 // LatestGames returns an owner's last games, newest first.
 func (r Reader) LatestGames(owner int64, count int) ([]Game, error) {
-	return r.games(`WHERE owner = ? ORDER BY seq DESC LIMIT ?`, owner, count)
+	return r.games(count*game.MaxGuesses, `WHERE owner = ? ORDER BY seq DESC LIMIT ?`, owner, count)
 }

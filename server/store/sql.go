@@ -72,6 +72,11 @@ func (r Reader) row(q query, targets ...any) error {
 
 // each scans every row into targets and calls visit, which must not query.
 func (r Reader) each(q query, visit func(), targets ...any) error {
+	return r.while(q, func() bool { visit(); return true }, targets...)
+}
+
+// while is each, up to the row for which visit returns false.
+func (r Reader) while(q query, visit func() bool, targets ...any) error {
 	return r.statements.run(q.text, func(ctx context.Context, statement *sql.Stmt) error {
 		rows, err := statement.QueryContext(ctx, q.args...)
 		if err != nil {
@@ -82,7 +87,9 @@ func (r Reader) each(q query, visit func(), targets ...any) error {
 			if err := rows.Scan(targets...); err != nil {
 				return err
 			}
-			visit()
+			if !visit() {
+				break
+			}
 		}
 		return rows.Err()
 	})

@@ -181,3 +181,16 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 		}
 	})
 }
+
+func TestAPageOfLongGamesIsShort(t *testing.T) {
+	onBothStores(t, func(t *testing.T, s *store.Store) {
+		for i := range 5 {
+			addGames(t, s, played(fmt.Sprint(i), store.Nobody, false, time.Now(), make([]int, game.MaxGuesses)...))
+		}
+		for after, want := range map[int64]int{0: 2, 2: 2, 4: 1, 5: 0} {
+			if page, err := s.GamesAfter(after); err != nil || len(page) != want {
+				t.Errorf("the page after %d has %d games (%v), want %d", after, len(page), err, want)
+			}
+		}
+	})
+}
