@@ -281,3 +281,36 @@ func TestRoomExpires(t *testing.T) {
 		}
 	})
 }
+
+func TestAForgottenPlayersSeatCanBeKicked(t *testing.T) {
+	inRoomOnBoth(t, "", func(t *testing.T, r testRoom, _ string) {
+		troll, login := r.seat("troll")
+		r.Run(t, login, "forget", "y")
+		r.control("kick " + r.standings().Standings[0].Name)
+		troll.Expect("The host has removed you")
+	})
+}
+
+func TestARoundThatIsLeftIsChargedInTheTotals(t *testing.T) {
+	t.Parallel()
+	r := hostRoom(t, nodeOn(t, ""), "--rounds 1 --seconds 3")
+	ada, login := r.seat("ada")
+	r.control("start")
+	guessZero(ada)
+	ada.Expect("Final standings")
+	servertest.Contains(t, r.Output(t, login, "history --json"), `"outcome":"abandoned","charged":true`)
+}
+
+func TestADesertedRoomPauses(t *testing.T) {
+	t.Parallel()
+	db := servertest.NewDatabase(t) // a lone server would pause it anyway, on loading it
+	r := hostRoom(t, nodeOn(t, db), "--seconds 3600")
+	r.changeDatabase(db, `INSERT INTO room_events SELECT code, n, at, '{"kind":"' || kind || '","player":1,"at":' || at || '}' FROM rooms,
+		(SELECT n, CASE n WHEN 1 THEN 'sit' WHEN 2 THEN 'start' ELSE 'beat' END AS kind,
+			(EXTRACT(EPOCH FROM now())::BIGINT + n - 700) * 1000 AS at FROM generate_series(1, 700) n) events`)
+	servertest.Eventually(t, "it is paused", func() bool { return r.standings().State == "paused" })
+	r.control("end")
+	if action := r.export().Actions[1]; action.Action != tournament.Pause || action.By != "" {
+		t.Errorf("got %+v", action)
+	}
+}

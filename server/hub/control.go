@@ -38,12 +38,10 @@ func (r *Room) Control(v *Visitor, command Command) (code string, err error) {
 		return "", err
 	}
 	event := tournament.Event{Kind: command.Kind, By: r.idOf(by), Number: command.Number}
-	var target store.Player
 	if command.Name != "" {
-		if target, err = findPlayer(h.store.Reader, command.Name); err != nil {
-			return "", err
+		if event.Player = r.seatNamed(command.Name); event.Player == 0 {
+			return "", tournament.ErrNoSeat
 		}
-		event.Player = r.idOf(target)
 	}
 	if command.Kind == tournament.Reseat {
 		code = newCode()
@@ -53,6 +51,13 @@ func (r *Room) Control(v *Visitor, command Command) (code string, err error) {
 		return "", err
 	}
 	h.log.Info().Str("session", v.ID).Str("player", by.Name).Str("room", r.Code).Str("action", string(command.Kind)).
-		Str("target", target.Name).Int("number", command.Number).Msg("room command")
+		Str("target", command.Name).Int("number", command.Number).Msg("room command")
 	return code, nil
+}
+
+// seatNamed goes by the names that the room shows, so that the seat of a player
+// who has been forgotten or merged can still be kicked. It returns 0 for none.
+func (r *Room) seatNamed(typed string) tournament.PlayerID {
+	key := nameKey(nameText(typed))
+	return r.seatWhere(func(seat *tournament.Seat) bool { return !seat.Kicked && nameKey(r.name(seat.Player)) == key })
 }

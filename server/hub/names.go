@@ -32,8 +32,7 @@ func CheckName(typed string) error {
 
 // parseName turns what somebody typed into a name, or says why it is none.
 func parseName(typed string) (store.Name, error) {
-	text := strings.Join(strings.Fields(norm.NFKC.String(typed)), "_")
-	text = strings.ReplaceAll(text, "’", "'") // phones curl apostrophes
+	text := nameText(typed)
 	if length := utf8.RuneCountInString(text); length == 0 || length > maxName {
 		return store.Name{}, errNameLength
 	}
@@ -43,12 +42,20 @@ func parseName(typed string) (store.Name, error) {
 	if looksLikeCode(text) {
 		return store.Name{}, errNameIsCode
 	}
-	key := norm.NFKC.String(cases.Fold().String(text))
+	key := nameKey(text)
 	if key == "guest" || key == "admin" {
 		return store.Name{}, refuse("The name %s is reserved.", key)
 	}
 	return store.Name{Text: text, Key: key}, nil
 }
+
+func nameText(typed string) string {
+	text := strings.Join(strings.Fields(norm.NFKC.String(typed)), "_")
+	return strings.ReplaceAll(text, "’", "'") // phones curl apostrophes
+}
+
+// nameKey is what names that count as the same have in common.
+func nameKey(text string) string { return norm.NFKC.String(cases.Fold().String(text)) }
 
 // checkLetters allows one script, so that no name can pass for another by
 // borrowing a letter that looks alike.

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,7 @@ type Room struct {
 	mu       sync.Mutex
 	state    *tournament.State
 	people   map[tournament.PlayerID]store.Player // who each id stands for today
+	lastDeed int64                                // the time of the last event that was no heartbeat
 	requests []*request
 	views
 }
@@ -237,8 +239,20 @@ func (r *Room) admit(requests []*request, verdicts []error) (events []tournament
 	}
 	if beatDue && len(events) == 0 {
 		events = append(events, tournament.Event{Kind: tournament.Beat, At: now})
+		if r.deserted() {
+			events[0].Kind = tournament.Pause
+		}
 	}
 	return events
+}
+
+// desertedAfter is how long a room runs with nobody in it. It would otherwise
+// store heartbeats until its last round, which may be days away.
+const desertedAfter = 10 * time.Minute
+
+func (r *Room) deserted() bool {
+	return r.state.At-r.lastDeed > desertedAfter.Milliseconds() &&
+		!slices.ContainsFunc(r.state.Seats, func(seat *tournament.Seat) bool { return seat.Holder != "" })
 }
 
 func (r *Room) apply(events []tournament.Event) []error {
@@ -247,7 +261,9 @@ func (r *Room) apply(events []tournament.Event) []error {
 	outcomes := make([]error, len(events))
 	for i, event := range events {
 		outcomes[i] = r.state.Apply(event)
-		r.noteEvent(event)
+		if r.noteEvent(event); event.Kind != tournament.Beat {
+			r.lastDeed = event.At
+		}
 	}
 	r.applied += len(events)
 	return outcomes

@@ -3,6 +3,7 @@ package hub
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"guess.example.org/guess/game"
@@ -36,11 +37,13 @@ func (r *Room) storeResults() error {
 
 func (r *Room) games() (games []store.Game) {
 	for i, round := range r.state.Rounds {
+		// Only the host's cutting it short excuses an unfinished round.
+		cut := slices.ContainsFunc(r.state.Actions, func(a tournament.Action) bool { return a.CutShort && a.DuringRound == i+1 })
 		for _, seat := range r.state.Seats {
 			if play := seat.Play(i + 1); play != nil && !round.Void && !seat.Kicked {
 				id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, i+1, seat.Number)
 				result := game.Result{Mode: game.ModeTournament, Hunt: play.Hunt}
-				games = append(games, store.NewGame(id, int64(seat.Player), result, true, time.UnixMilli(r.state.At)))
+				games = append(games, store.NewGame(id, int64(seat.Player), result, cut, time.UnixMilli(r.state.At)))
 			}
 		}
 	}

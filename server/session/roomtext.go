@@ -66,6 +66,8 @@ func ActionText(action hub.Action) string {
 	switch {
 	case action.Kind == tournament.Outage:
 		return "The server was away, so the room is paused until the host types resume."
+	case action.By == "" && action.Kind == tournament.Pause:
+		return "Everybody had left, so the room is paused until the host types resume."
 	case action.By == "":
 		return "The room has expired."
 	case action.Kind == tournament.Next && action.CutShort:
