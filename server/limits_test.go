@@ -214,6 +214,7 @@ func TestHourlyQuotas(t *testing.T) {
 				if stats := classicStats(t, c.Do("stats --json")); stats.Games != 1 {
 					t.Errorf("stats: %+v", stats)
 				}
+				Contains(t, c.Do(fmt.Sprint("rename bea", i))+c.Do("rename cy"), "You are now bea", "renamed too often")
 				Contains(t, c.Do("host"), "Your room's code")
 				Contains(t, c.Do("host"), "too many rooms")
 				Contains(t, c.Do("room lock"), "Done")
@@ -225,6 +226,15 @@ func TestHourlyQuotas(t *testing.T) {
 			newcomer.PlayClassic(1)
 		})
 	})
+}
+
+func TestQuotaOnTheLog(t *testing.T) {
+	t.Parallel()
+	node := Start(t, func(c *server.Config) { c.Limits.Quotas.LogEvents = 5 })
+	Contains(t, node.Run(t, Login{}, "classic --max 1", strings.Repeat("1 y ", 100)).Stdout, "total games   = 100")
+	if games := Events[struct{}](t, node.Log, "game"); len(games) != 4 {
+		t.Errorf("%d games were logged", len(games))
+	}
 }
 
 func TestLimitOnOpenRooms(t *testing.T) {

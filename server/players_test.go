@@ -201,3 +201,14 @@ func TestAPasscodeTypedAgainNeverBecomesAName(t *testing.T) {
 	c.Expect("Try again")
 	c.Expect("You play as ada")
 }
+
+func TestLinkingDoesNotLiftABan(t *testing.T) {
+	t.Parallel()
+	admin, troll := NewLogin(t, "root"), NewLogin(t, "troll")
+	node := Start(t, func(c *server.Config) { c.Admins = admin.Key.Save(t) + ".pub" })
+	c := node.SSHLobby(t, troll)
+	c.Do("whoami")
+	c.Do("name fresh\nnew")
+	node.Output(t, admin, "admin ban troll")
+	Contains(t, c.Do("link "+codeIn(t, c.Do("link"))), "banned")
+}

@@ -2,9 +2,9 @@
 // online and who may do what. The database is the authority. What the hub keeps
 // in memory is a copy that it can read again, or sessions of its own node.
 //
-// Lock order: Room.following, then the store's write turn, then any one of the
-// plain mutexes. None of those is held across a database call, except those of
-// the boards, the news and the health check, which exist to share one.
+// Lock order: first the mutexes that exist to share a database call (a table's
+// and then tallying, the news', the health check's, Room.following), then the
+// store's write turn, then any one of the rest, which are held only briefly.
 package hub
 
 import (
@@ -41,7 +41,7 @@ type Config struct {
 type Hub struct {
 	store   *store.Store
 	log     zerolog.Logger
-	sampled zerolog.Logger // for what may recur without end
+	sampled zerolog.Logger
 	metrics *metrics.Metrics
 
 	node    string // new at each start
@@ -69,7 +69,7 @@ func New(config Config) (*Hub, error) {
 	rand.Read(random[:])
 	h := &Hub{
 		store: config.Store, log: config.Log, metrics: config.Metrics,
-		sampled:  config.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second}),
+		sampled:  metrics.Sample(config.Log),
 		node:     fmt.Sprintf("%x", random[:8]),
 		visits:   -int64(binary.BigEndian.Uint64(random[8:])>>2) - 1,
 		admins:   adminKeys{path: config.AdminsFile, log: config.Log},
@@ -110,6 +110,9 @@ func (h *Hub) Close() {
 		h.report("leaving the cluster", h.store.Append(func(tx store.Tx) error { return tx.DeleteNode(h.node) }))
 	}
 }
+
+// Sampled is the log for what may recur without end.
+func (h *Hub) Sampled() *zerolog.Logger { return &h.sampled }
 
 // report logs a failure that no player is waiting on.
 func (h *Hub) report(doing string, err error) {

@@ -56,6 +56,9 @@ func (v *Visitor) planLink(r store.Reader, hash string) (link Link, err error) {
 	if link.From, err = r.PlayerWithKey(v.Key); err != nil {
 		return link, err
 	}
+	if err := v.hub.playerBanned(link.From.ID); err != nil { // or merging would lift the ban
+		return link, err
+	}
 	if link.From.ID == link.To.ID {
 		return link, refuse("This key belongs to %s already. Use the code from the other key.", link.To.Name)
 	}

@@ -114,6 +114,9 @@ func (v *Visitor) Logout() error {
 
 // Rename gives the visitor's player another name.
 func (v *Visitor) Rename(typed string) error {
+	if !v.hub.allow(v.asker.Addr, renames) {
+		return Refusal("Your address has renamed too often this hour. Try again later.")
+	}
 	return v.manage(func(tx store.Tx, player store.Player) error { return v.hub.rename(tx, player, typed) })
 }
 

@@ -12,13 +12,16 @@ import (
 
 // Quotas bound what one address can have stored in an hour. Zero is no bound.
 type Quotas struct {
+	// Players bounds the new ones, and apart from them the renames.
 	Players, Games, Rooms int
 	// RoomEvents counts joins, guesses and hosts' commands.
 	RoomEvents int
+	// LogEvents counts sessions and games, practice included.
+	LogEvents int
 }
 
 // DefaultQuotas are far above what a hall of players behind one address needs.
-var DefaultQuotas = Quotas{Players: 2000, Games: 100_000, Rooms: 500, RoomEvents: 500_000}
+var DefaultQuotas = Quotas{Players: 2000, Games: 100_000, Rooms: 500, RoomEvents: 500_000, LogEvents: 200_000}
 
 const (
 	// freeMisses is the wrong codes an hour after which an address is slowed.
@@ -36,6 +39,8 @@ const (
 	storedGames resource = "stored_games"
 	newRooms    resource = "new_rooms"
 	roomEvents  resource = "room_events"
+	renames     resource = "renames"
+	logEvents   resource = "log_events"
 	wrongCodes  resource = "wrong_codes"
 )
 
@@ -53,7 +58,7 @@ type quotaBook struct {
 
 func (q *quotaBook) limit(of resource) int {
 	switch of {
-	case newPlayers:
+	case newPlayers, renames:
 		return q.limits.Players
 	case storedGames:
 		return q.limits.Games
@@ -61,6 +66,8 @@ func (q *quotaBook) limit(of resource) int {
 		return q.limits.Rooms
 	case roomEvents:
 		return q.limits.RoomEvents
+	case logEvents:
+		return q.limits.LogEvents
 	default:
 		return 0
 	}
@@ -91,6 +98,9 @@ func (h *Hub) allow(addr netip.Addr, of resource) bool {
 	h.metrics.Refused(string(of))
 	return false
 }
+
+// MayLog takes one event from the address's quota, if any is left.
+func (v *Visitor) MayLog() bool { return v.hub.allow(v.asker.Addr, logEvents) }
 
 // An Asker is somebody who may be guessing at codes.
 type Asker struct {

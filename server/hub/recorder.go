@@ -66,7 +66,9 @@ func (v *Visitor) Record(result game.Result, cut bool) error {
 	if id.proof == byKey && id.player.ID == store.Nobody {
 		g.newKey = v
 	}
-	if !h.allow(v.asker.Addr, storedGames) || (g.newKey != nil && !h.allow(v.asker.Addr, newPlayers)) {
+	// While storage fails every key looks new, so it counts once, not once a game.
+	v.keyCounted = v.keyCounted || (g.newKey != nil && h.allow(v.asker.Addr, newPlayers))
+	if (g.newKey != nil && !v.keyCounted) || !h.allow(v.asker.Addr, storedGames) {
 		return errOverQuota
 	}
 	v.played = v.played || v.Guest()

@@ -56,13 +56,14 @@ type Visitor struct {
 	Credential
 	ID string
 
-	hub     *Hub
-	client  Client
-	since   time.Time
-	asker   Asker
-	visit   int64     // owns the games that they play as a guest
-	played  bool      // as that guest
-	savedAt time.Time // of their last game
+	hub        *Hub
+	client     Client
+	since      time.Time
+	asker      Asker
+	visit      int64     // owns the games that they play as a guest
+	played     bool      // as that guest
+	keyCounted bool      // against the quota of new players
+	savedAt    time.Time // of their last game
 
 	mu       sync.Mutex // the hub's other goroutines read these two
 	identity identity

@@ -5,11 +5,13 @@ package metrics
 import (
 	"net/http"
 	"net/http/pprof"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/rs/zerolog"
 )
 
 // Metrics are one server's counters.
@@ -59,6 +61,12 @@ func New() *Metrics {
 
 // Refused counts a refusal.
 func (m *Metrics) Refused(reason string) { m.Refusals.WithLabelValues(reason).Inc() }
+
+// Sample returns a log that keeps ten events in ten seconds, for things that
+// strangers can cause without end. The counters still count them all.
+func Sample(log zerolog.Logger) zerolog.Logger {
+	return log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second})
+}
 
 // Handler serves /metrics and /debug/pprof/. It leaves out pprof's cmdline,
 // which would show the password in --db.

@@ -111,7 +111,7 @@ func (s *session) record(result game.Result, practice bool, took time.Duration) 
 		s.tellAside(s.visitor.Record(result, cut))
 	}
 	s.Metrics.Games.WithLabelValues(string(result.Mode), outcome(*s.last)).Inc()
-	s.event(s.Log.Info()).Str("mode", string(result.Mode)).Str("outcome", outcome(*s.last)).Bool("practice", practice).
+	s.routine().Str("mode", string(result.Mode)).Str("outcome", outcome(*s.last)).Bool("practice", practice).
 		Int("guesses", len(result.Guesses)).Dur("duration", took).Msg("game")
 }
 

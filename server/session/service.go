@@ -131,10 +131,10 @@ func (s *session) run() (status int) {
 	began, open := time.Now(), s.Metrics.Sessions.WithLabelValues(s.client.Transport)
 	open.Inc()
 	s.Metrics.SessionsTotal.WithLabelValues(s.client.Transport).Inc()
-	s.event(s.Log.Info()).Msg("connected")
+	s.routine().Msg("connected")
 	defer func() {
 		open.Dec()
-		s.event(s.Log.Info()).Str("cause", s.endCause()).Int("games", s.games).Dur("duration", time.Since(began)).Msg("disconnected")
+		s.routine().Str("cause", s.endCause()).Int("games", s.games).Dur("duration", time.Since(began)).Msg("disconnected")
 	}()
 	switch command := s.client.Command; {
 	case len(command) > console.MaxLine:
@@ -172,6 +172,15 @@ func (s *session) endCause() string {
 	return ending.Cause
 }
 
+// routine starts an event that anyone can cause over and over. Past the quota of
+// their address it is nil, which logs nothing.
+func (s *session) routine() *zerolog.Event {
+	if !s.visitor.MayLog() {
+		return nil
+	}
+	return s.event(s.Log.Info())
+}
+
 // event adds who the session is to a log event.
 func (s *session) event(e *zerolog.Event) *zerolog.Event {
 	if s.visitor != nil {
@@ -195,8 +204,8 @@ func (s *session) report(err error) int {
 	}
 	refusal, ok := errors.AsType[hub.Refusal](err)
 	if !ok {
-		s.event(s.Log.Error()).Err(err).Msg("command failed")
-		refusal = "The server cannot reach its storage just now. Please try again soon."
+		s.event(s.Hub.Sampled().Error()).Err(err).Msg("command failed")
+		refusal = hub.ErrNoStorage
 	}
 	s.con.Error(string(refusal))
 	return exitRefused

@@ -116,7 +116,7 @@ func (s *Site) fail(w http.ResponseWriter, r request, err error) {
 		f = failure{refusal, http.StatusServiceUnavailable}
 	default:
 		s.log.Error().Err(err).Str("route", r.Pattern).Stringer("peer", r.client).Msg("request failed")
-		f = failure{errors.New("The server cannot reach its storage just now. Please try again soon."), http.StatusServiceUnavailable}
+		f = failure{hub.ErrNoStorage, http.StatusServiceUnavailable}
 	}
 	// Neither can fail on one string.
 	if strings.HasPrefix(r.URL.Path, "/api/") {

@@ -15,6 +15,7 @@ import (
 
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
 )
@@ -55,7 +56,7 @@ type Site struct {
 func New(config Config) *Site {
 	s := &Site{
 		Config: config, hub: config.Sessions.Hub, admitted: newHandover(),
-		log:   config.Sessions.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second}),
+		log:   metrics.Sample(config.Sessions.Log),
 		paces: paces{byAddress: map[netip.Prefix]*rate.Limiter{}},
 		feeds: feeds{byRoom: map[*hub.Room]*feed{}},
 	}
