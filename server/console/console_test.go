@@ -19,7 +19,7 @@ func TestEchoAnswerAndPromptShareOneWrite(t *testing.T) {
 		for _, text := range []string{"", "lower\n"} {
 			c.Print(text)
 			c.Prompt(Prompt{Text: "? "})
-			_, _ = c.ReadLine()
+			_, _ = c.ReadLine(Wake{})
 		}
 		if !slices.Equal(s.writes, []string{"? ", want}) {
 			t.Errorf("kind %d wrote %q", kind, s.writes)
@@ -88,7 +88,7 @@ func serve(t *testing.T, kind Kind, prompts ...Prompt) (*Console, *wire) {
 		defer c.Close(0)
 		for _, prompt := range prompts {
 			c.Prompt(prompt)
-			_, _ = c.ReadLine()
+			_, _ = c.ReadLine(Wake{})
 		}
 	}()
 	return c, w

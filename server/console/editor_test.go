@@ -57,7 +57,7 @@ func converse(s *script, screen Screen, columns int, prompt Prompt) (lines []str
 	defer c.Close(0)
 	for {
 		c.Prompt(prompt)
-		line, err := c.ReadLine()
+		line, err := c.ReadLine(Wake{})
 		if errors.Is(err, io.EOF) {
 			return lines
 		} else if err != nil {

@@ -41,12 +41,9 @@ type Wake struct {
 }
 
 // ReadLine returns the next line. Typed-ahead input is echoed only as it is
-// read, so the screen looks the same however fast it came.
-func (c *Console) ReadLine() (string, error) { return c.Await(Wake{}) }
-
-// Await is ReadLine, but fails with ErrWoken if wake comes first. The line
-// typed so far is kept.
-func (c *Console) Await(wake Wake) (string, error) {
+// read, so the screen looks the same however fast it came. If wake comes first
+// it fails with ErrWoken, and keeps the line typed so far.
+func (c *Console) ReadLine(wake Wake) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for {

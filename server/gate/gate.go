@@ -24,8 +24,8 @@ type Limits struct {
 
 // The reasons for turning a connection away, in words for the client.
 var (
-	ErrFull        = errors.New("The server is full. Please try again later.")
-	ErrAddressFull = errors.New("Too many connections from your address. Please try again later.")
+	errFull        = errors.New("The server is full. Please try again later.")
+	errAddressFull = errors.New("Too many connections from your address. Please try again later.")
 )
 
 // A Gate counts the open connections.
@@ -72,7 +72,7 @@ func (g *Gate) admit(c *Conn) error {
 	full := len(g.open) >= g.limits.Connections
 	if g.closed || (full && !g.evict(func(*Conn) bool { return true })) {
 		g.metrics.Refused("connections")
-		return ErrFull
+		return errFull
 	}
 	g.open[c] = struct{}{}
 	g.rest(c)
@@ -98,7 +98,7 @@ func (g *Gate) claim(group netip.Prefix) error {
 	full := g.limits.PerAddress > 0 && g.byAddress[group] >= g.limits.PerAddress
 	if full && !g.evict(func(c *Conn) bool { return c.served && c.group == group }) {
 		g.metrics.Refused("per_address")
-		return ErrAddressFull
+		return errAddressFull
 	}
 	g.byAddress[group]++
 	return nil

@@ -15,8 +15,8 @@ import (
 const (
 	// RankedFrom is the finished games that it takes for an average to rank.
 	RankedFrom = 5
-	// MaxBoardRows is the longest board that can be asked for.
-	MaxBoardRows = 10_000
+	// maxBoardRows is the longest board that can be asked for.
+	maxBoardRows = 10_000
 )
 
 // Order is what a board ranks by.
@@ -56,8 +56,8 @@ func ParseBoardQuery(mode, by, period, limit string) (BoardQuery, error) {
 		return q, Refusal("A board is by skill, guesses or games.")
 	case q.Period != store.Day && q.Period != store.Week && q.Period != store.AllTime:
 		return q, Refusal("The period is day, week or all.")
-	case !whole || q.Limit < 1 || q.Limit > MaxBoardRows:
-		return q, refuse("The limit is a number from 1 to %d.", MaxBoardRows)
+	case !whole || q.Limit < 1 || q.Limit > maxBoardRows:
+		return q, refuse("The limit is a number from 1 to %d.", maxBoardRows)
 	}
 	return q, nil
 }

@@ -25,7 +25,7 @@ func (s *session) prompt(prompt console.Prompt, numeric bool) {
 // readLine asks again after a line that is too long.
 func (s *session) readLine(wake console.Wake) (string, error) {
 	for {
-		line, err := s.con.Await(wake)
+		line, err := s.con.ReadLine(wake)
 		if !errors.Is(err, console.ErrTooLong) {
 			return line, err
 		}

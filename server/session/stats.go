@@ -8,7 +8,6 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/store"
 )
 
 func (s *session) stats(a arguments) (err error) {
@@ -71,6 +70,9 @@ func (s *session) histogram(counts []int64) string {
 	return strings.Join(lines[:last+1], "")
 }
 
+// PeriodLabels put the boards' periods in words.
+var PeriodLabels = map[string]string{"day": "today", "week": "this week", "all": "all time"}
+
 func (s *session) top(a arguments) error {
 	query, err := hub.ParseBoardQuery(a.word(0), a.options["by"], a.options["period"], a.options["limit"])
 	if err != nil {
@@ -85,8 +87,7 @@ func (s *session) top(a arguments) error {
 	case a.has("csv"):
 		return s.printBoardCSV(board)
 	}
-	period := map[store.Period]string{store.AllTime: "all time", store.Week: "this week", store.Day: "today"}[query.Period]
-	s.con.Print(s.bold(fmt.Sprintf("The top of %s by %s, %s", query.Mode, query.By, period)) + "\n\n")
+	s.con.Print(s.bold(fmt.Sprintf("The top of %s by %s, %s", query.Mode, query.By, PeriodLabels[string(query.Period)])) + "\n\n")
 	if board.Ranked > 0 {
 		s.con.Print(s.render(boardTable(board, query.By)) + "\n")
 	}

@@ -34,15 +34,13 @@ type choice struct {
 	Chosen     bool
 }
 
-var periodLabels = map[string]string{"day": "today", "week": "this week", "all": "all time"}
-
 func boardChoices(query hub.BoardQuery) [][]choice {
 	shown := url.Values{"mode": {string(query.Mode)}, "by": {string(query.By)}, "period": {string(query.Period)}}
 	vary := func(key string, values ...string) (choices []choice) {
 		other := maps.Clone(shown)
 		for _, value := range values {
 			other.Set(key, value)
-			choices = append(choices, choice{cmp.Or(periodLabels[value], value), "/?" + other.Encode() + "#board", value == shown.Get(key)})
+			choices = append(choices, choice{cmp.Or(session.PeriodLabels[value], value), "/?" + other.Encode() + "#board", value == shown.Get(key)})
 		}
 		return choices
 	}
