@@ -54,10 +54,9 @@ func New(limits Limits, log zerolog.Logger, counters *metrics.Metrics) *Gate {
 		log.Warn().Int("connections", allowed).Int("open_files", files).Msg("the open-file limit lowers the limit on connections")
 	}
 	limits.Connections = min(cmp.Or(limits.Connections, allowed), allowed)
-	sample := func() zerolog.Sampler { return &zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second} }
 	return &Gate{
 		limits: limits, metrics: counters, refusing: make(chan struct{}, refusals),
-		log:  log.Sample(zerolog.LevelSampler{WarnSampler: sample(), ErrorSampler: sample()}), // so that noise hides no error
+		log:  metrics.Sample(log),
 		open: map[*Conn]struct{}{}, byAddress: map[netip.Prefix]int{},
 	}
 }

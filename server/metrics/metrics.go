@@ -62,10 +62,11 @@ func New() *Metrics {
 // Refused counts a refusal.
 func (m *Metrics) Refused(reason string) { m.Refusals.WithLabelValues(reason).Inc() }
 
-// Sample returns a log that keeps ten events in ten seconds, for things that
-// strangers can cause without end. The counters still count them all.
+// Sample returns a log for things that strangers can cause without end. It keeps
+// ten warnings in ten seconds, and ten errors apart, so that noise hides none.
 func Sample(log zerolog.Logger) zerolog.Logger {
-	return log.Sample(&zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second})
+	burst := func() zerolog.Sampler { return &zerolog.BurstSampler{Burst: 10, Period: 10 * time.Second} }
+	return log.Sample(zerolog.LevelSampler{WarnSampler: burst(), ErrorSampler: burst()})
 }
 
 // Handler serves /metrics and /debug/pprof/. It leaves out pprof's cmdline,

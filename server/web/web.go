@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -15,7 +16,6 @@ import (
 
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
 )
@@ -45,7 +45,7 @@ type Config struct {
 type Site struct {
 	Config
 	hub      *hub.Hub
-	log      zerolog.Logger // sampled
+	log      *zerolog.Logger // sampled
 	server   *http.Server
 	admitted *handover
 	paces    paces
@@ -56,12 +56,12 @@ type Site struct {
 func New(config Config) *Site {
 	s := &Site{
 		Config: config, hub: config.Sessions.Hub, admitted: newHandover(),
-		log:   metrics.Sample(config.Sessions.Log),
+		log:   config.Sessions.Hub.Sampled(),
 		paces: paces{byAddress: map[netip.Prefix]*rate.Limiter{}},
 		feeds: feeds{byRoom: map[*hub.Room]*feed{}},
 	}
 	s.server = &http.Server{
-		Handler: secure(s.routes()), ErrorLog: log.New(s.log.With().Str(zerolog.LevelFieldName, "error").Logger(), "", 0),
+		Handler: secure(s.routes()), ErrorLog: log.New(errorWriter{s.log}, "", 0),
 		MaxHeaderBytes: 16 << 10, ReadTimeout: patience, WriteTimeout: patience,
 		IdleTimeout: -1, // the gate times idle connections
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
@@ -73,6 +73,14 @@ func New(config Config) *Site {
 	}
 	go func() { _ = s.server.Serve(s.admitted) }() // until it is closed
 	return s
+}
+
+// An errorWriter makes net/http's complaints events of the log.
+type errorWriter struct{ log *zerolog.Logger }
+
+func (w errorWriter) Write(line []byte) (int, error) {
+	w.log.Error().Msg(strings.TrimSpace(string(line)))
+	return len(line), nil
 }
 
 func (s *Site) routes() http.Handler {
