@@ -212,3 +212,20 @@ func TestLinkingDoesNotLiftABan(t *testing.T) {
 	node.Output(t, admin, "admin ban troll")
 	Contains(t, c.Do("link "+codeIn(t, c.Do("link"))), "banned")
 }
+
+func TestALostConnectionEntersNothing(t *testing.T) {
+	t.Parallel()
+	node, ada := Start(t), NewLogin(t, "ada")
+	for i, keys := range []string{"forget\ry", "rename Ki", "name Ghost\rn"} {
+		c, err := node.DialSSH(t, ada, "xterm", "")
+		Must(t, err)
+		c.Expect(Lobby)
+		c.Type(keys)
+		c.Expect(keys[len(keys)-1:] + "$")
+		c.Close()
+		Eventually(t, "the session has ended", func() bool { return len(Events[struct{}](t, node.Log, "disconnected")) > i })
+	}
+	wantText(t, node.Output(t, ada, "whoami"), "You are ada.\n")
+	Contains(t, node.Run(t, Login{}, "stats Ghost", "").Stderr, "no player")
+	wantText(t, Events[struct{ Player string }](t, node.Log, "disconnected")[0].Player, "ada")
+}

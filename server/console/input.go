@@ -187,6 +187,9 @@ func (c *Console) fill(wake Wake) bool {
 
 	in.unread = in.buffer[:result.n]
 	in.ended = in.ended || result.err != nil
+	if result.err != nil && !errors.Is(result.err, io.EOF) {
+		c.Disconnected() // so a half-typed line is not taken for a last one
+	}
 	if result.n == len(in.buffer) && result.n < MaxLine {
 		in.buffer = make([]byte, MaxLine) // a program is talking, not a person
 	}

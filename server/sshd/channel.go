@@ -3,6 +3,7 @@ package sshd
 import (
 	"encoding/binary"
 	"io"
+	"net"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -144,6 +145,10 @@ func (ch *channel) read(p []byte) (int, error) {
 	ch.conn.consumed.Add(int64(n))
 	if err != nil {
 		ch.inputOver.Store(true)
+		// A lost connection reads as the end of input too. Only writing tells them apart.
+		if _, lost := ch.SendRequest("keepalive@openssh.com", false, nil); lost != nil {
+			err = net.ErrClosed
+		}
 	}
 	return n, err
 }
