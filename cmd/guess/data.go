@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"guess.example.org/guess/hostkeys"
@@ -9,10 +10,14 @@ import (
 
 type backupCommand struct {
 	dataFlag
+	DB   string `env:"GUESS_DB" hidden:""`
 	File string `arg:"" help:"Where to write the copy. It must not exist yet."`
 }
 
 func (c *backupCommand) Run() error {
+	if c.DB != "" {
+		return errors.New("GUESS_DB is set, so the embedded database is not the one in use; back PostgreSQL up with pg_dump")
+	}
 	if err := store.Backup(c.Data, c.File); err != nil {
 		return err
 	}

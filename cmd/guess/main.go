@@ -38,6 +38,11 @@ func (e exitStatus) Error() string { return "exit status " + strconv.Itoa(int(e)
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	for _, setting := range os.Environ() {
+		if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "GUESS_") && value == "" {
+			_ = os.Unsetenv(name) // kong would take it for a value
+		}
+	}
 	limits := server.DefaultLimits
 	parser := kong.Must(&cli{},
 		kong.Name("guess"),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/signal"
@@ -52,6 +53,9 @@ func (c *playCommand) Run() error {
 	width, height, _ := term.GetSize(out) // unknown is fine
 	con.Resize(width, height)
 	sessions.Run(con, session.Client{Credential: hub.Credential{Transport: "local"}, Command: strings.Join(c.Command, " ")})
+	if local.failure != nil {
+		return local.failure
+	}
 	if local.status != 0 {
 		return exitStatus(local.status)
 	}
@@ -62,8 +66,8 @@ func (c *playCommand) Run() error {
 // it as Ctrl-C and SIGTERM as its end, so the terminal is always put back.
 type localStream struct {
 	*io.PipeReader
-	io.Writer
-	status int
+	status  int
+	failure error // of writing
 }
 
 func newLocalStream() *localStream {
@@ -80,7 +84,13 @@ func newLocalStream() *localStream {
 		}
 		writer.Close()
 	}()
-	return &localStream{PipeReader: reader, Writer: os.Stdout}
+	return &localStream{PipeReader: reader}
+}
+
+func (l *localStream) Write(p []byte) (int, error) {
+	n, err := os.Stdout.Write(p)
+	l.failure = cmp.Or(l.failure, err)
+	return n, err
 }
 
 func (l *localStream) Hangup(status int) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"os"
 	"os/signal"
@@ -54,6 +55,9 @@ func (c *serveCommand) Validate() error {
 	}
 	if c.Idle < 0 {
 		return errors.New("--idle cannot be negative")
+	}
+	if _, notAddress := netip.ParseAddr(c.Hostname); notAddress != nil && strings.ContainsAny(c.Hostname, " /:@") {
+		return errors.New("--hostname is a bare name, such as guess.example.org")
 	}
 	site, err := url.Parse(c.WebURL)
 	if c.WebURL != "" && (err != nil || (site.Scheme != "http" && site.Scheme != "https") || site.Host == "" || len(site.Path) > 1) {
