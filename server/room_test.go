@@ -314,3 +314,18 @@ func TestADesertedRoomPauses(t *testing.T) {
 		t.Errorf("got %+v", action)
 	}
 }
+
+func TestAHostNeedsNoCodeAfterTheEndAndNobodyWinsWithoutAGuess(t *testing.T) {
+	inRoomOnBoth(t, "", func(t *testing.T, r testRoom, _ string) {
+		ada := r.TelnetLobby(t)
+		ada.Send("join " + r.code + "\nname ada\n")
+		ada.Expect("You play as ada")
+		screen, err := r.DialSSH(t, r.host, "xterm", "watch")
+		servertest.Must(t, err)
+		screen.Type("help\rstart\rend\r")
+		if podium := ada.Expect("Digest")[0]; strings.Contains(podium, "Gold") {
+			t.Errorf("got %s", podium)
+		}
+		servertest.Contains(t, r.Output(t, r.host, "room export --csv"), "1,ada,3")
+	})
+}

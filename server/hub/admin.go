@@ -82,7 +82,7 @@ func (a Admin) changeBan(target string, change func(store.Tx, store.Ban) error) 
 			ban.Network = network.String()
 		} else if player, err := findPlayer(tx.Reader, target); err == nil {
 			ban.Player = player.ID
-		} else if errors.Is(err, ErrNoSuchPlayer) && strings.ContainsAny(target, "/:") {
+		} else if errors.Is(err, ErrNoSuchPlayer) && (strings.ContainsAny(target, "/:") || strings.Count(target, ".") == 3) {
 			return Refusal("That is no network. One looks like 192.0.2.0/24 or 2001:db8::/64.")
 		} else {
 			return err

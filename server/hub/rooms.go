@@ -98,8 +98,8 @@ func (v *Visitor) Host(settings tournament.Settings) (code string, err error) {
 	return code, err
 }
 
-// HostedRooms lists the codes of the visitor's unfinished rooms, newest first.
-func (v *Visitor) HostedRooms() ([]string, error) { return v.hub.store.OpenRoomsOf(v.owner()) }
+// HostedRoom is the code of the room that the visitor hosts or last hosted, if any.
+func (v *Visitor) HostedRoom() (string, error) { return v.hub.store.LastRoomOf(v.owner()) }
 
 // OpenRoom is Hub.OpenRoom for a session.
 func (v *Visitor) OpenRoom(code string) (*Room, error) {

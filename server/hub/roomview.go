@@ -222,6 +222,19 @@ func (r *Room) buildTable(upTo int) *Table {
 	return t
 }
 
+// Podium is the first three rows, short of any that is unranked, made no guess,
+// or ties with a row for which there is no step.
+func (t *Table) Podium() []Row {
+	const steps = 3
+	for i, row := range t.Rows {
+		tiedOut := len(t.Rows) > steps && row.Rank != nil && t.Rows[steps].Rank != nil && *t.Rows[steps].Rank == *row.Rank
+		if i == steps || row.Rank == nil || row.MillisPerGuess == nil || tiedOut {
+			return t.Rows[:i]
+		}
+	}
+	return t.Rows
+}
+
 // Standings is the JSON of a room.
 type Standings struct {
 	State     string `json:"state"`

@@ -137,8 +137,8 @@ func parseCommand(line string) (*command, arguments, error) {
 		return parseCommand("help " + rest)
 	case c == nil && hub.RoomCode(name) != "":
 		return nil, arguments{}, badUsage("To join a room, type: join %s", hub.RoomCode(name))
-	case c == nil && lookUp("room "+name) != nil:
-		return nil, arguments{}, badUsage("For that, type: room [CODE] %s", name)
+	case c == nil && (lookUp("room "+name) != nil || lookUp("admin "+name) != nil):
+		return nil, arguments{}, badUsage("That comes after room or admin. See: help room, help admin")
 	case c == nil:
 		return nil, arguments{}, badUsage("Unknown command %q. For the list, type: help", console.Clip(word, 30))
 	case game.Fold(rest) == "--help":

@@ -79,10 +79,13 @@ func (f *follower) welcome() {
 	if status.Phase == tournament.Finished {
 		return
 	}
-	f.con.Print("\n" + f.bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ". " +
+	f.con.Print("\n" + f.bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ".\n" +
 		RulesText(status.Settings) + "\n" + seedHashText(status) + "\n")
 	if f.seat != nil {
-		f.con.Print("You play as " + f.bold(f.seat.Name()) + ". To leave, type quit; join " + status.Code + " brings you back.\n")
+		f.con.Print("You play as " + f.bold(f.seat.Name()) + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n")
+	}
+	if f.seat != nil && f.visitor.KnownByKey() && !f.isHost {
+		f.con.Print("Not you? If others share your SSH key, connect as the user guest instead.\n")
 	}
 	if f.seat == nil && status.Phase == tournament.Lobby {
 		f.con.Print(f.joiningText(status.Code))
@@ -155,7 +158,7 @@ func (f *follower) announce(action hub.Action, status hub.Status) {
 }
 
 func (f *follower) arrivalsText(status hub.Status) string {
-	const room = 50 // columns for names
+	const room = 44 // columns for names
 	names := f.room.Arrivals(f.arrivals, status.Arrivals)
 	arrived := len(names)
 	if arrived == 0 {

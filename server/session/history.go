@@ -138,7 +138,7 @@ func (s *session) review(a arguments) error {
 	if review.Charged {
 		s.con.Print(", with 1 for leaving")
 	}
-	s.con.Print(". Perfect play wastes 0, and averages " + twoPlaces(last.Span.Par().Guesses()) + " guesses.\n")
+	s.con.Print(".\nPerfect play wastes 0, and averages " + twoPlaces(last.Span.Par().Guesses()) + " guesses.\n")
 	return nil
 }
 

@@ -39,14 +39,13 @@ func (s *session) host(a arguments) error {
 // room, or else the newest that the player hosts.
 func (s *session) withRoom(code string, use func(*hub.Room) error) error {
 	if code = cmp.Or(code, s.lastRoom); code == "" {
-		hosted, err := s.visitor.HostedRooms()
-		if err != nil {
+		var err error
+		if code, err = s.visitor.HostedRoom(); err != nil {
 			return err
 		}
-		if len(hosted) == 0 {
+		if code == "" {
 			return badUsage("Which room? Give its code, as in: join KXPTR")
 		}
-		code = hosted[0]
 	}
 	room, err := s.visitor.OpenRoom(code)
 	if err != nil {
@@ -92,7 +91,7 @@ func (s *session) standings(a arguments) error {
 		}
 		status := room.Status()
 		table := room.Table(status.Round)
-		s.con.Print(s.bold(status.Settings.Title) + "\n" + headline(status) + "\n\n" + s.render(standingsTable(table.Rows, nil)))
+		s.con.Print(s.bold(status.Settings.Title) + "\nRoom " + status.Code + ". " + headline(status) + "\n\n" + s.render(standingsTable(table.Rows, nil)))
 		return nil
 	})
 }

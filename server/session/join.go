@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
@@ -69,6 +70,7 @@ func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
 // askName asks until the session plays under a name. It returns a seat only if
 // a host's code opened one.
 func (j *joiner) askName() (*hub.Seat, error) {
+	j.con.Print("You are joining: " + j.room.Status().Settings.Title + "\n")
 	if err := j.room.Vacancy(); err != nil {
 		j.con.Print(err.Error() + " If you have a seat, give its name.\n")
 	}
@@ -76,6 +78,9 @@ func (j *joiner) askName() (*hub.Seat, error) {
 		name, err := j.ask(console.Prompt{Text: "Your name? "})
 		if err != nil {
 			return nil, cmp.Or(j.room.Vacancy(), err)
+		}
+		if word, rest := game.NextWord(name); rest != "" && (game.Fold(word) == "login" || game.Fold(word) == "name") {
+			name = rest // as the lobby has taught them
 		}
 		var seat *hub.Seat
 		if taken, missing := j.Hub.Find(name); missing == nil {

@@ -77,7 +77,7 @@ func (s *session) whoIsSeen() string {
 	if err != nil {
 		return "Your games will be kept under your SSH key." + notYou
 	}
-	return "Your SSH key is new here. Its games will be kept under the name " + name + "." + notYou
+	return "Your SSH key is new here. You will play as " + name + "." + notYou
 }
 
 // commentOnGame gives one line of review and place for a game just won, and

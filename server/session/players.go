@@ -74,7 +74,7 @@ func (s *session) claim(name string) error {
 }
 
 func (s *session) showPasscode(passcode string) {
-	s.con.Print(s.bold("Passcode: "+passcode) + "\nWrite it down: it is shown only once. To come back, type: login " + s.visitor.Name() + "\n")
+	s.con.Print(s.bold("Passcode: "+passcode) + "\nWrite it down: it is shown only once.\nTo come back, type: login " + s.visitor.Name() + "\n")
 	s.warnOfTelnet()
 }
 
@@ -86,6 +86,9 @@ func (s *session) warnOfTelnet() {
 
 func (s *session) login(a arguments) error {
 	name, err := s.Hub.Find(a.text())
+	if errors.Is(err, hub.ErrNoSuchPlayer) && len(a.words) > 1 {
+		return hub.Refusal("There is no player of that name. Give just the name: the passcode comes next.")
+	}
 	if err != nil {
 		return err
 	}
@@ -97,8 +100,12 @@ func (s *session) login(a arguments) error {
 }
 
 func (s *session) loginWith(name, passcode string) error {
+	playedAsGuest := s.visitor.Guest() && s.offered
 	if err := s.visitor.Login(name, passcode); err != nil {
 		return err
+	}
+	if playedAsGuest { // or anyone could log in only after a good game
+		s.con.Print("Games from now on are yours. Those that you played as a guest are not.\n")
 	}
 	s.last, s.lastRoom = nil, ""
 	s.con.Print("Welcome back, " + s.visitor.Name() + ".\n")

@@ -153,11 +153,9 @@ func (s *session) podiumText(status hub.Status, table *hub.Table, own *hub.Row) 
 	}
 	var text strings.Builder
 	text.WriteString("\n" + s.bold("Final standings: "+status.Settings.Title) + "\n\n")
-	for _, row := range leaders(table, 3) {
-		if row.Rank != nil {
-			medal := [...]string{"Gold", "Silver", "Bronze"}[*row.Rank-1]
-			text.WriteString("  " + pad(medal, 7) + s.accent(pad(strings.Repeat("#", 16-4**row.Rank), 13)) + row.Name + "\n")
-		}
+	for _, row := range table.Podium() {
+		medal := [...]string{"Gold", "Silver", "Bronze"}[*row.Rank-1]
+		text.WriteString("  " + pad(medal, 7) + s.accent(pad(strings.Repeat("#", 16-4**row.Rank), 13)) + row.Name + "\n")
 	}
 	text.WriteString("\n" + s.render(standingsTable(leaders(table, 10), own)) + "\n")
 	if own != nil {

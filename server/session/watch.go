@@ -60,17 +60,16 @@ func (s *session) drawRoom(room *hub.Room) bool {
 // commandOnScreen holds the picture while there is an answer to read. It
 // reports false if the watcher leaves instead.
 func (s *session) commandOnScreen(line string) bool {
-	s.pace()
-	word, _ := game.NextWord(line)
-	if !isRoomCommand(word) {
-		return true
+	for s.pace(); ; {
+		s.announced = false
+		if word, _ := game.NextWord(line); !isRoomCommand(word) || (s.worked(s.roomCommand(line)) && s.announced) {
+			return true
+		}
+		var err error
+		if line, err = s.ask(console.Prompt{Text: "Type a command, or press Enter to watch on. ", Patient: true}); err != nil {
+			return false
+		}
 	}
-	s.announced = false
-	if s.worked(s.roomCommand(line)) && s.announced {
-		return true
-	}
-	_, err := s.ask(console.Prompt{Text: "Press Enter to watch on. ", Patient: true})
-	return err == nil
 }
 
 // frame fits the terminal, with a line to spare under the prompt so that Enter

@@ -129,7 +129,7 @@ func (tx Tx) Merge(owner, heir int64) error {
 	}
 	return tx.script(
 		step(`UPDATE games SET owner = ? WHERE owner = ?`, heir, owner),
-		step(`UPDATE rooms SET host = ? WHERE host = ? AND finished = 0`, heir, owner),
+		step(`UPDATE rooms SET host = ? WHERE host = ?`, heir, owner),
 		step(`UPDATE player_keys SET player = ? WHERE player = ?`, heir, owner),
 		step(`DELETE FROM player_keys WHERE player = ?`, Nobody),
 		step(`UPDATE heirs SET heir = ? WHERE heir = ?`, heir, owner),

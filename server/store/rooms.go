@@ -44,6 +44,13 @@ func (r Reader) OpenRoomsOf(host int64) ([]string, error) {
 	return collect(r, step(`SELECT code FROM rooms WHERE finished = 0 AND host = ? ORDER BY created_at DESC`, host), itself[string])
 }
 
+// LastRoomOf is the code of a host's newest open room, or else of their newest
+// finished one. It is empty if they have none.
+func (r Reader) LastRoomOf(host int64) (code string, err error) {
+	err = r.row(step(`SELECT code FROM rooms WHERE host = ? ORDER BY finished, created_at DESC LIMIT 1`, host), &code)
+	return code, err
+}
+
 // OpenRooms lists the codes of the unfinished rooms in which the last thing
 // happened between two times.
 func (r Reader) OpenRooms(from, to time.Time) ([]string, error) {

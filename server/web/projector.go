@@ -15,7 +15,6 @@ import (
 const (
 	wallRows     = 10
 	wallArrivals = 40
-	podiumSteps  = 3
 )
 
 // A wall is the part of the projector that changes.
@@ -57,7 +56,7 @@ func newWall(room *hub.Room) wall {
 		worst = max(worst, row.Score)
 	}
 	for i, row := range leaders {
-		if shown := (wallRow{row, percent(row.Score, worst)}); w.Scene == "podium" && i < podiumSteps && row.Rank != nil {
+		if shown := (wallRow{row, percent(row.Score, worst)}); w.Scene == "podium" && i < len(w.Table.Podium()) {
 			w.Podium = append(w.Podium, shown)
 		} else {
 			w.Rows = append(w.Rows, shown)

@@ -99,6 +99,7 @@ CREATE TABLE rooms (
     finished   BIGINT NOT NULL, -- 1 once its results are in games
     created_at BIGINT NOT NULL
 ) /*clustered*/;
+CREATE INDEX rooms_by_host ON rooms (host, created_at);
 CREATE INDEX open_rooms_by_host ON rooms (host) WHERE finished = 0;
 
 CREATE TABLE room_events (
