@@ -47,7 +47,6 @@ func (c *Conn) Arrived() {
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
 	c.served = true
-	c.gate.noteArrival()
 	c.gate.wake(c)
 }
 

@@ -39,8 +39,6 @@ type Gate struct {
 	open      map[*Conn]struct{}
 	byAddress map[netip.Prefix]int
 	resting   list.List // of *Conn: those without a session, oldest first
-	calm      int       // connections before the latest rush
-	tidying   *time.Timer
 	closed    bool
 }
 

@@ -26,6 +26,7 @@ func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
 		return gate.Door{}, err
 	}
 	overdrafts := make(chan struct{}, maxOverdrafts)
+	var memory tidier
 	server := &ssh.Server{
 		Version:              version,
 		HostSigners:          []ssh.Signer{hostKey},
@@ -44,6 +45,8 @@ func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
 		},
 	}
 	return gate.Door{Transport: transport, Refusal: refusal, Serve: func(admitted *gate.Conn) {
+		memory.count(1)
+		defer memory.count(-1)
 		server.HandleConn(&conn{Conn: admitted, sessions: sessions, pace: sessions.NewPace(), overdrafts: overdrafts})
 	}}, nil
 }
