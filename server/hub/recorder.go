@@ -16,16 +16,16 @@ const (
 	maxUnsaved = 50_000
 	maxBatch   = 2000
 	retryTime  = 250 * time.Millisecond
-	// Commits are kept apart by a little for each session that is online, so that
-	// a crowd's games share them. A lone player never waits.
-	spacingEach = 40 * time.Microsecond
-	maxSpacing  = 40 * time.Millisecond
 	// tallyAfter bounds the games that a read of totals has to add by itself.
 	tallyAfter = 4096
 
 	errNotSaved  Refusal = "Your result could not be saved: storage has been failing for too long."
 	errOverQuota Refusal = "Your address is over its hourly limit, so that game was practice: not stored."
 )
+
+// spacing keeps commits apart by a little for each of a crowd, so that its
+// players share them. A lone player never notices.
+func spacing(crowd int) time.Duration { return time.Duration(min(crowd, 1000)) * 40 * time.Microsecond }
 
 // A recorder stores games in batches: whatever has queued since the last commit.
 type recorder struct {
@@ -122,7 +122,7 @@ func (h *Hub) record() {
 			case <-h.ctx.Done():
 			}
 		}
-		time.Sleep(min(time.Duration(h.presence.count())*spacingEach, maxSpacing) - time.Since(lastCommit))
+		time.Sleep(spacing(h.presence.count()) - time.Since(lastCommit))
 		lastCommit = time.Now()
 		if untallied += h.saveQueue(); untallied >= tallyAfter {
 			untallied = 0
