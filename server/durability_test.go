@@ -72,7 +72,7 @@ func rebuildScorecards(t *testing.T, data, db string) map[string]*scorecard {
 func TestAThousandPlayersAtOnceAreCountedExactly(t *testing.T) {
 	OnBothDatabases(t, func(t *testing.T, db string) {
 		const players = 1000
-		node := Start(t, func(c *server.Config) { c.DB = db })
+		node := nodeOn(t, db)
 		clients := make([]*Client, players)
 		for i := range clients {
 			if name := fmt.Sprint("p", i); i%2 == 0 {

@@ -16,7 +16,7 @@ func TestOpenFileLimitBecomesARefusal(t *testing.T) {
 	for _, flag := range []string{"--max-connections=10000", "--max-connections=0"} {
 		t.Run(flag, func(t *testing.T) {
 			node := &Node{Log: &Buffer{}}
-			command := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -n 128 && exec "$@"`, "sh",
+			command := exec.CommandContext(t.Context(), "/bin/sh", "-c", `ulimit -n 128 && exec "$@"`, "sh",
 				Binary(t), "serve", "--data", t.TempDir(), "--ssh=0", "--telnet=0", "--web=off", flag)
 			command.Stderr = node.Log
 			Must(t, command.Start())

@@ -20,7 +20,7 @@ import (
 func onBothServers(t *testing.T, test func(*testing.T, *Node)) {
 	t.Helper()
 	t.Parallel()
-	OnBothDatabases(t, func(t *testing.T, db string) { test(t, Start(t, func(c *server.Config) { c.DB = db })) })
+	OnBothDatabases(t, func(t *testing.T, db string) { test(t, nodeOn(t, db)) })
 }
 
 func codeIn(t *testing.T, text string) string {
