@@ -106,6 +106,7 @@ func TestNoticeKeepsAHalfTypedGuess(t *testing.T) {
 	ada.Type("1\r")
 	ada.Expect("lower")
 	r.control("pause")
+	ada.Expect(`paused the room.\r\nYour guess`)
 	ada.Type("0\r")
 	ada.Expect(`0\r\nThe room is paused, so that was not counted.\r\nYour guess`)
 }
