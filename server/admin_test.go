@@ -185,16 +185,19 @@ func TestAdminsFileIsReadAgain(t *testing.T) {
 	if _, err := server.Start(server.Config{Data: t.TempDir(), SSH: "0", Admins: path}); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("starting without the file: %v", err)
 	}
-	text := "\ufeff# staff\r\n\r\nssh-ed25519 SECRET\r\n" + `no-pty,from="10.0.0.1",command="a b" ` + line(ada) + " ada@home\r\n# " + line(bob)
+	text := "\ufeff# staff\r\n\r\nssh-ed25519 SECRET\r\n" + `no-pty,from="127.0.0.1",command="a b" ` + line(ada) + " ada@home\r\n# " + line(bob)
 	Must(t, os.WriteFile(path, []byte(text), 0o600))
 	node := Start(t, func(c *server.Config) { c.Admins = path })
-	Contains(t, node.Log.String(), "line 3 of the admins file", "options do not restrict")
+	Contains(t, node.Log.String(), "line 3 of the admins file")
 	if strings.Contains(node.Log.String(), "SECRET") {
 		t.Error("the bad line is in the log")
 	}
 	adas, bobs := node.SSHLobby(t, ada), node.SSHLobby(t, bob)
 	Contains(t, adas.Do("admin bans"), "0 bans")
 	Contains(t, bobs.Do("admin bans"), "Only an admin")
+	abroad := talkOver(t, openChannel(t, sshOver(t, dialFrom(t, otherAddress, node.SSH), ada), "shell"))
+	abroad.Expect(Lobby)
+	Contains(t, abroad.Do("admin bans"), "does not allow your address")
 	Must(t, os.WriteFile(path, []byte(line(bob)), 0o600))
 	Contains(t, adas.Do("admin bans"), "Only an admin")
 	Contains(t, bobs.Do("admin bans"), "0 bans")

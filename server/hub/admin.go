@@ -17,13 +17,20 @@ const maxAnnouncement = 300
 type Admin struct{ hub *Hub }
 
 // IsAdmin reports whether the visitor has proven an admin's key.
-func (v *Visitor) IsAdmin() bool { return v.Key != "" && v.hub.admins.has(v.Key) }
+func (v *Visitor) IsAdmin() bool { return v.checkAdmin() == nil }
+
+func (v *Visitor) checkAdmin() error {
+	if v.Key == "" {
+		return errNotAdmin
+	}
+	return v.hub.admins.check(v.Key, v.Peer.Addr(), time.Now())
+}
 
 // Admin returns an admin's powers, and refuses anybody else.
 func (v *Visitor) Admin() (Admin, error) {
-	if !v.IsAdmin() {
+	if err := v.checkAdmin(); err != nil {
 		v.hub.metrics.Refused("not_admin")
-		return Admin{}, Refusal("Only an admin can do that.")
+		return Admin{}, err
 	}
 	return Admin{v.hub}, nil
 }

@@ -2,15 +2,17 @@ package hub
 
 import (
 	"fmt"
+	"net/netip"
 	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/crypto/ssh"
 )
+
+const errNotAdmin Refusal = "Only an admin can do that."
 
 // adminKeys are the fingerprints in an authorized_keys file, as it is now.
 type adminKeys struct {
@@ -19,12 +21,9 @@ type adminKeys struct {
 
 	mu         sync.Mutex
 	text       string
-	keys       map[string]bool
+	keys       map[string][]grant // one for each line that has the key
 	unreadable bool
 }
-
-// restricts matches the options that an operator might rely on, and that only sshd enforces.
-var restricts = regexp.MustCompile(`(?i)^(from|expiry-time)=`)
 
 // Fingerprint identifies a key. A certificate stands for the key inside it,
 // which outlasts renewals.
@@ -35,11 +34,18 @@ func Fingerprint(key ssh.PublicKey) string {
 	return ssh.FingerprintSHA256(key)
 }
 
-func (a *adminKeys) has(fingerprint string) bool {
+// check says why a key is no admin's, here and now, or returns nil.
+func (a *adminKeys) check(fingerprint string, from netip.Addr, now time.Time) (refusal error) {
 	a.refresh()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.keys[fingerprint]
+	refusal = errNotAdmin
+	for _, g := range a.keys[fingerprint] {
+		if refusal = g.check(from, now); refusal == nil {
+			break
+		}
+	}
+	return refusal
 }
 
 // refresh is reload for a running server: a file that is gone means no admins.
@@ -72,20 +78,17 @@ func (a *adminKeys) reload() error {
 }
 
 func (a *adminKeys) parse() {
-	a.keys = map[string]bool{}
+	a.keys = map[string][]grant{}
 	for i, line := range strings.Split(strings.TrimPrefix(a.text, "\ufeff"), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
+		fingerprint, g, err := parseGrant(line)
 		if err != nil { // the line is not shown: it may be a private key, put there by mistake
-			a.log.Warn().Str("file", a.path).Int("line", i+1).Msgf("line %d of the admins file is no public key", i+1)
+			a.log.Warn().Str("file", a.path).Int("line", i+1).Msgf("line %d of the admins file is ignored: %s", i+1, err)
 			continue
 		}
-		if slices.ContainsFunc(options, restricts.MatchString) {
-			a.log.Warn().Str("file", a.path).Int("line", i+1).Msg("options do not restrict an admin's key")
-		}
-		a.keys[Fingerprint(key)] = true
+		a.keys[fingerprint] = append(a.keys[fingerprint], g)
 	}
 	a.log.Info().Str("file", a.path).Int("keys", len(a.keys)).Msg("admins read")
 }
