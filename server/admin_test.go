@@ -68,12 +68,13 @@ func TestAdminSeesAndKicksSessions(t *testing.T) {
 		console.Expect(`ada +ssh +127.0.0.1 +classic`)
 		id := console.Expect(`(\S+) +guest +telnet +127.0.0.2 +lobby`)[1]
 
-		node.Output(t, admin, "admin kick ADA")
+		Contains(t, node.Output(t, admin, "admin kick ADA"), "Kicked")
 		Contains(t, playing.ExpectEnd(), "kicked")
 		Contains(t, idling.ExpectEnd(), "kicked")
 		guest.Do("whoami")
 		node.Output(t, admin, "admin kick "+id)
 		Contains(t, guest.ExpectEnd(), "kicked")
+		Eventually(t, "she is seen to be gone", func() bool { return strings.Contains(node.Output(t, admin, "admin kick ada"), "not online") })
 		wantFailure(t, node.Run(t, admin, "admin kick nobody", ""), 1, "no player")
 		Eventually(t, "the kicked player's game is stored, and not charged", func() bool {
 			return slices.Equal(Decode[[]exportedGame](t, node.Output(t, admin, "admin export")), []exportedGame{{"ada", "abandoned", false}})

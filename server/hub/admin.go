@@ -38,18 +38,21 @@ func (v *Visitor) Admin() (Admin, error) {
 // Sessions lists the sessions on all nodes, with their addresses.
 func (a Admin) Sessions() ([]Session, error) { return a.hub.sessions() }
 
-// Kick ends a player's sessions, or the one with that id.
-func (a Admin) Kick(target string) error {
+// Kick ends a player's sessions, or the one with that id. The word goes out even
+// for a player who is not seen online, since other nodes' lists lag a little.
+func (a Admin) Kick(target string) (online bool, err error) {
 	sessions, err := a.Sessions()
 	if err != nil {
-		return err
+		return false, err
 	}
 	if slices.ContainsFunc(sessions, func(s Session) bool { return s.ID == target }) {
-		return a.tell(store.News{Kind: store.Kick, Text: target})
+		return true, a.tell(store.News{Kind: store.Kick, Text: target})
 	}
-	return a.change(target, func(tx store.Tx, player store.Player) error {
+	err = a.change(target, func(tx store.Tx, player store.Player) error {
+		online = slices.ContainsFunc(sessions, func(s Session) bool { return s.Name == player.Name })
 		return a.hub.tell(tx, store.News{Kind: store.Kick, Player: player.ID})
 	})
+	return online, err
 }
 
 // Announce shows text to everybody who is online, once their game is over.

@@ -43,7 +43,11 @@ func (s *session) adminSessions(admin hub.Admin, _ arguments) error {
 }
 
 func (s *session) adminKick(admin hub.Admin, a arguments) error {
-	return s.done(admin.Kick(a.text()), "Kicked.")
+	online, err := admin.Kick(a.text())
+	if !online {
+		return s.done(err, "That player is not online. To keep them out: admin ban NAME")
+	}
+	return s.done(err, "Kicked.")
 }
 
 func (s *session) adminBan(admin hub.Admin, a arguments) error {
