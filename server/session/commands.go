@@ -152,9 +152,18 @@ func parseCommand(line string) (*command, arguments, error) {
 	return c, args, nil
 }
 
-// CheckCommand says what is wrong with the form of a command line, or returns nil.
+// CheckCommand says what is wrong with the form of a command line, or with a
+// game's options, or returns nil.
 func CheckCommand(line string) error {
-	if _, _, err := parseCommand(console.Plain(line)); err != nil {
+	c, args, err := parseCommand(console.Plain(line))
+	switch {
+	case err != nil:
+	case c.name == "classic":
+		_, _, err = gameOptions(args, game.ClassicMax, nil)
+	case c.name == "nine":
+		_, _, err = gameOptions(args, game.NineMax, nil)
+	}
+	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return errors.New(reason)
 	}

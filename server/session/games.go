@@ -10,11 +10,7 @@ import (
 )
 
 func (s *session) classic(a arguments) error {
-	highest := game.ClassicMax
-	if err := a.number("max", &highest); err != nil || highest < 1 {
-		return badUsage("--max takes a whole number from 1 to 2,147,483,647.")
-	}
-	secrets, err := s.secrets(a, highest)
+	highest, secrets, err := gameOptions(a, game.ClassicMax, s.Secrets)
 	if err != nil {
 		return err
 	}
@@ -23,7 +19,7 @@ func (s *session) classic(a arguments) error {
 }
 
 func (s *session) nine(a arguments) error {
-	secrets, err := s.secrets(a, game.NineMax)
+	_, secrets, err := gameOptions(a, game.NineMax, s.Secrets)
 	if err != nil {
 		return err
 	}
@@ -46,23 +42,27 @@ func (s *session) sequences(arguments) error {
 	return nil
 }
 
-func (s *session) secrets(a arguments, highest int) (game.Secrets, error) {
+// gameOptions returns a game's maximum and secrets: the usual ones, or those given.
+func gameOptions(a arguments, highest int, usual game.Secrets) (int, game.Secrets, error) {
+	if err := a.number("max", &highest); err != nil || highest < 1 {
+		return 0, nil, badUsage("--max takes a whole number from 1 to 2,147,483,647.")
+	}
 	if !a.has("secrets") {
-		return s.Secrets, nil
+		return highest, usual, nil
 	}
 	invalid := badUsage("--secrets takes whole numbers from 1 to %d, with commas between.", highest)
 	var secrets []int
 	for word := range strings.FieldsSeq(strings.ReplaceAll(game.Fold(a.options["secrets"]), ",", " ")) {
 		secret, ok := game.ParseNumber(word)
 		if !ok || secret < 1 || secret > highest {
-			return nil, invalid
+			return 0, nil, invalid
 		}
 		secrets = append(secrets, secret)
 	}
 	if secrets == nil {
-		return nil, invalid
+		return 0, nil, invalid
 	}
-	return game.Replay(secrets), nil
+	return highest, game.Replay(secrets), nil
 }
 
 // play runs a dialogue to its end. Each result is stored before its text is shown.
