@@ -44,34 +44,45 @@ func (l *lab) sqliteWith(players int) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		const batch = 1000
-		for first := 0; first < players && err == nil; first += batch {
-			err = cmp.Or(l.ctx.Err(), db.Append(func(tx store.Tx) error { return addPlayers(tx, first, min(batch, players-first)) }))
+		var ids []int64
+		err = db.Append(func(tx store.Tx) (err error) {
+			ids, err = addPlayers(tx, players)
+			return err
+		})
+		for round := 0; round < gamesEach && err == nil; round++ {
+			err = cmp.Or(l.ctx.Err(), db.Append(func(tx store.Tx) error { return addRound(tx, round, ids) }))
 		}
-		return dir, errors.Join(err, db.Close())
+		return dir, errors.Join(err, db.Append(store.Tx.Tally), db.Close())
 	})
 }
 
-func addPlayers(tx store.Tx, first, count int) error {
+func addPlayers(tx store.Tx, count int) (ids []int64, err error) {
 	now := time.Now()
-	games := make([]store.Game, 0, gamesEach*count)
-	for who := first; who < first+count; who++ {
+	for who := range count {
 		player, err := tx.AddPlayer(store.Name{Text: nameOf(who), Key: nameOf(who)}, "", now)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		fingerprint := fmt.Sprintf("SHA256:%043d", who) // only the host connects
 		if who == host {
 			fingerprint = hub.Fingerprint(keyOf(host).PublicKey())
 		}
 		if err := tx.AddKey(player.ID, fingerprint, now); err != nil {
-			return err
+			return nil, err
 		}
-		for i := range gamesEach {
-			games = append(games, store.NewGame(fmt.Sprintf("%026x", who*gamesEach+i), player.ID, randomGame(), false, now))
-		}
+		ids = append(ids, player.ID)
 	}
-	return cmp.Or(tx.AddGames(games), tx.Tally())
+	return ids, nil
+}
+
+// addRound gives each player a game, in random order: games that lay together
+// by player would flatter every cache.
+func addRound(tx store.Tx, round int, players []int64) error {
+	now, games := time.Now(), make([]store.Game, len(players))
+	for i, who := range rand.Perm(len(players)) {
+		games[i] = store.NewGame(fmt.Sprintf("%026x", round*len(players)+i), players[who], randomGame(), false, now)
+	}
+	return tx.AddGames(games)
 }
 
 func randomGame() game.Result {
