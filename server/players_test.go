@@ -160,8 +160,10 @@ func TestLinkingKeys(t *testing.T) {
 		}
 		Contains(t, node.Run(t, Login{}, "stats ada2", "").Stderr, "no player")
 		keys := strings.Split(node.Output(t, laptop, "keys"), "\n")
+		wayBack := "link " + codeIn(t, node.Output(t, phone, "link"))
 		node.Output(t, laptop, "unlink "+strings.Fields(keys[2])[1])
 		Contains(t, node.Output(t, phone, "whoami"), "ada2")
+		wantFailure(t, node.Run(t, phone, wayBack, "y\n"), 1, "wrong, used or expired")
 	})
 }
 

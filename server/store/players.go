@@ -100,9 +100,12 @@ func (tx Tx) AddKey(player int64, fingerprint string, now time.Time) error {
 	return tx.script(step(`INSERT INTO player_keys VALUES (?, ?, ?)`, fingerprint, player, now.UnixMilli()))
 }
 
-// DeleteKey takes a key from its player.
+// DeleteKey takes a key from its player, and the link codes with which it could come back.
 func (tx Tx) DeleteKey(fingerprint string) error {
-	return tx.script(step(`DELETE FROM player_keys WHERE fingerprint = ?`, fingerprint))
+	return tx.script(
+		step(`DELETE FROM tickets WHERE kind = ? AND player = (SELECT player FROM player_keys WHERE fingerprint = ?)`, LinkTicket, fingerprint),
+		step(`DELETE FROM player_keys WHERE fingerprint = ?`, fingerprint),
+	)
 }
 
 // AddTicket stores a ticket. Of a player's tickets of that kind, only the
