@@ -54,6 +54,22 @@ func TestSeatResumesByPasscodeOrHostsCode(t *testing.T) {
 	})
 }
 
+func TestLinkingNeverGivesAPlayerTwoSeats(t *testing.T) {
+	inRoomOnBoth(t, "", func(t *testing.T, r testRoom, _ string) {
+		_, ada := r.seat("ada")
+		_, bea := r.seat("bea")
+		cyd := servertest.NewLogin(t, "cyd")
+		link := func(from, to servertest.Login) servertest.Result {
+			return r.Run(t, from, "link "+codeIn(t, r.Output(t, to, "link")), "y\n")
+		}
+		wantFailure(t, link(bea, ada), 1, "seat in room "+r.code)
+		servertest.Contains(t, link(bea, cyd).Stdout, "now belongs to cyd")
+		wantFailure(t, link(ada, cyd), 1, "seat in room "+r.code) // cyd has bea's seat now
+		r.control("end")
+		servertest.Contains(t, link(ada, cyd).Stdout, "now belongs to cyd")
+	})
+}
+
 func TestHostPlaysAndRunsTheRoomFromOneSession(t *testing.T) {
 	inRoomOnBoth(t, "--rounds 3", func(t *testing.T, r testRoom, _ string) {
 		host := r.SSHLobby(t, r.host)

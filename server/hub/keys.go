@@ -62,6 +62,11 @@ func (v *Visitor) planLink(r store.Reader, hash string) (link Link, err error) {
 	if link.From.ID == link.To.ID {
 		return link, refuse("This key belongs to %s already. Use the code from the other key.", link.To.Name)
 	}
+	if room, err := r.SharedRoom(link.From.ID, link.To.ID); err != nil {
+		return link, err
+	} else if room != "" { // one seat a player
+		return link, refuse("Both players have a seat in room %s. Link them once it has finished.", room)
+	}
 	keys, err := r.Keys(link.To.ID)
 	if len(keys) >= maxKeys {
 		return link, refuse("A player has at most %d keys. Unlink one first.", maxKeys)

@@ -10,7 +10,7 @@ import (
 // movedTables are all but those that only running nodes use.
 var movedTables = []string{
 	"counters", "players", "player_keys", "tickets", "heirs",
-	"games", "totals", "rooms", "room_events", "bans",
+	"games", "totals", "rooms", "room_events", "open_seats", "bans",
 }
 
 // CopyTo copies the whole database into an empty one, all or nothing, and

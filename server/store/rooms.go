@@ -74,22 +74,39 @@ func (r Reader) Events(code string, after int) (events []tournament.Event, err e
 // AddEvents appends to a room's events, of which there must be exactly after.
 func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error {
 	args := make([]any, 0, 4*len(events))
+	var seats []any
 	for i, event := range events {
 		body, err := json.Marshal(event)
 		if err != nil {
 			return err
 		}
 		args = append(args, code, int64(after+i+1), event.At, string(body))
+		if event.Kind == tournament.Sit {
+			seats = append(seats, int64(event.Player), code)
+		}
+	}
+	if err := tx.insert(`INSERT INTO open_seats`, `(?, ?)`, `ON CONFLICT (player, room) DO NOTHING`, seats); err != nil {
+		return err
 	}
 	return tx.insert(`INSERT INTO room_events`, `(?, ?, ?, ?)`, ``, args)
 }
 
+// SharedRoom is the code of an unfinished room in which both players have sat, or empty.
+func (r Reader) SharedRoom(a, b int64) (code string, err error) {
+	const roomsOf = `SELECT room FROM open_seats WHERE player IN (SELECT id FROM heirs WHERE heir = ? UNION SELECT ?)`
+	err = r.row(step(roomsOf+` INTERSECT `+roomsOf, a, a, b, b), &code)
+	return code, err
+}
+
 // FinishRoom marks a room as finished, and reports false if it was already.
 func (tx Tx) FinishRoom(code string) (bool, error) {
+	if err := tx.script(step(`DELETE FROM open_seats WHERE room = ?`, code)); err != nil {
+		return false, err
+	}
 	return tx.change(step(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code))
 }
 
-// DeleteRoom removes a room and its events.
+// DeleteRoom removes a finished room and its events.
 func (tx Tx) DeleteRoom(code string) error {
 	return tx.script(step(`DELETE FROM room_events WHERE room = ?`, code), step(`DELETE FROM rooms WHERE code = ?`, code))
 }

@@ -110,6 +110,14 @@ CREATE TABLE room_events (
     PRIMARY KEY (room, seq)
 ) /*clustered*/;
 
+-- Who has sat in each unfinished room, so that finding out reads no events.
+CREATE TABLE open_seats (
+    player BIGINT NOT NULL, -- as the room's events know them; see heirs
+    room   TEXT NOT NULL,
+    PRIMARY KEY (player, room)
+) /*clustered*/;
+CREATE INDEX open_seats_by_room ON open_seats (room);
+
 -- A ban is on a player or on a network, never both.
 CREATE TABLE bans (
     player  BIGINT NOT NULL,
