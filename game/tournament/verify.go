@@ -1,7 +1,6 @@
 package tournament
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -12,15 +11,9 @@ import (
 // Verify reads an export and recomputes it from its seed, guesses and actions.
 // The error names the first thing that does not hold.
 func Verify(text []byte) (Export, error) {
-	var claimed Export
-	if err := json.Unmarshal(text, &claimed); err != nil {
-		return claimed, fmt.Errorf("this is no tournament export in JSON: %w", err)
-	}
-	switch {
-	case claimed.Format < 1:
-		return claimed, errors.New("this is no tournament export: it has no format number")
-	case claimed.Format != ExportFormat:
-		return claimed, fmt.Errorf("this export has format %d, which needs a newer guess", claimed.Format)
+	claimed, err := readExport(text)
+	if err != nil {
+		return claimed, err
 	}
 	if hash := claimed.Seed.Hash(); hash != claimed.SeedHash {
 		return claimed, fmt.Errorf("the seed hashes to %s, not to seed_hash", hash)
@@ -111,6 +104,8 @@ func (s *State) replayAction(action ExportedAction) error {
 	switch {
 	case event.By != 0 && s.seatOf[event.By] == nil, seat == nil && (event.Player != 0 || event.Kind == Kick):
 		return errors.New("it names a seat that does not exist")
+	case action.Round < 0 || action.Round > s.Round():
+		return errors.New("it comes in a round that did not begin")
 	case action.Action == Kick:
 		seat.Kicked = true
 	case action.Action == Void && (action.Number < 1 || action.Number > s.Round()):

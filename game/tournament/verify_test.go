@@ -53,6 +53,7 @@ func TestVerifyNamesTheFirstDifference(t *testing.T) {
 		"round 1 has an impossible length":    func(e *Export) { e.Rounds[0].Millis++ },
 		"there is no seat 9":                  func(e *Export) { e.Rounds[0].Plays[0].Seat = 9 },
 		"names a seat that does not exist":    func(e *Export) { e.Actions[0].BySeat = 9 },
+		"comes in a round that did not begin": func(e *Export) { e.Actions[0].Round = 99 },
 		"no action ended the tournament":      func(e *Export) { e.Actions = e.Actions[:2] },
 		"has format 2, which needs a newer":   func(e *Export) { e.Format++ },
 		"settings: Scoring is by skill or by": func(e *Export) { e.Settings.Scoring = "luck" },
@@ -61,6 +62,21 @@ func TestVerifyNamesTheFirstDifference(t *testing.T) {
 		forge(&export)
 		if _, err := Verify(encode(t, export)); err == nil || !strings.Contains(err.Error(), complaint) {
 			t.Errorf("got %v, want %q", err, complaint)
+		}
+	}
+}
+
+func TestVerifyRefusesAKeyThatReadersTakeDifferently(t *testing.T) {
+	text := string(encode(t, evening(t)))
+	for forged, complaint := range map[string]string{
+		`"rank":9,"rank":1`:      `"rank" appears twice`,
+		`"rank":9,"r\u0061nk":1`: `"rank" appears twice`,
+		`"rank":9,"Rank":1`:      "lower case",
+		`"rank":9,"ran\u212a":1`: "lower case", // the Kelvin sign folds to k
+	} {
+		_, err := Verify([]byte(strings.Replace(text, `"rank":1`, forged, 1)))
+		if err == nil || !strings.Contains(err.Error(), complaint) {
+			t.Errorf("%s: got %v, want %q", forged, err, complaint)
 		}
 	}
 }
