@@ -135,7 +135,10 @@ func TestWatchRedrawsInPlaceAndTakesCommands(t *testing.T) {
 	screen.Expect(`\x1b\[H[\s\S]*0 players here[\s\S]*join ` + r.code)
 	ada, _ := r.seat("ada")
 	screen.Expect(`\x1b\[H[\s\S]*1 player here[\s\S]*ada`)
-	screen.Type("start\r")
+	screen.Type("kick nobody\rst")
+	screen.Expect(`no seat[\s\S]*watch on. st`)
+	screen.Expect(`\x1b\[H[\s\S]*watch> st`) // by itself, and with the half-typed line
+	screen.Type("art\r")
 	screen.Expect(`Round 1/1: \d+ seconds left, 0 of 1 done`)
 	winRound(t, ada)
 	servertest.Contains(t, screen.ExpectEnd(), "Gold")

@@ -12,7 +12,11 @@ import (
 	"guess.example.org/guess/server/hub"
 )
 
-const watchHint = "You are watching. To leave, type quit."
+const (
+	watchHint = "You are watching. To leave, type quit."
+	// answerTime is how long an answer hides the room, which may be on the wall.
+	answerTime = 15 * time.Second
+)
 
 func (s *session) watch(a arguments) error {
 	return s.withRoom(a.word(0), func(room *hub.Room) error {
@@ -60,14 +64,23 @@ func (s *session) drawRoom(room *hub.Room) bool {
 // commandOnScreen holds the picture while there is an answer to read. It
 // reports false if the watcher leaves instead.
 func (s *session) commandOnScreen(line string) bool {
-	for s.pace(); ; {
-		s.announced = false
-		if word, _ := game.NextWord(line); !isRoomCommand(word) || (s.worked(s.roomCommand(line)) && s.announced) {
+	for {
+		s.pace()
+		if word, _ := game.NextWord(line); !isRoomCommand(word) {
 			return true
 		}
+		s.announced = false
+		worked, wake := s.worked(s.roomCommand(line)), console.Wake{Timer: time.After(answerTime)}
+		if worked && s.announced {
+			return true
+		}
+		if worked && strings.Contains(game.Fold(line), "reseat") { // its code is shown only once
+			wake.Timer = nil
+		}
+		s.prompt(console.Prompt{Text: "Type a command, or press Enter to watch on. ", Patient: true}, false)
 		var err error
-		if line, err = s.ask(console.Prompt{Text: "Type a command, or press Enter to watch on. ", Patient: true}); err != nil {
-			return false
+		if line, err = s.readLine(wake); err != nil || isQuit(line) {
+			return errors.Is(err, console.ErrWoken)
 		}
 	}
 }
