@@ -51,8 +51,11 @@ func parseName(typed string) (store.Name, error) {
 
 func nameText(typed string) string {
 	text := strings.Join(strings.Fields(norm.NFKC.String(typed)), "_")
-	return strings.ReplaceAll(text, "’", "'") // phones curl apostrophes
+	return apostrophes.Replace(text)
 }
+
+// apostrophes are what phones and national keyboards give for the plain one.
+var apostrophes = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "ʻ", "'")
 
 // nameKey is what names that count as the same have in common.
 func nameKey(text string) string { return norm.NFKC.String(cases.Fold().String(text)) }

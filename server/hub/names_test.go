@@ -9,7 +9,7 @@ func TestNames(t *testing.T) {
 	for typed, want := range map[string]string{
 		"ada": "ada", "Ada  Lovelace": "Ada_Lovelace", "O’Brien": "O'Brien", "j.r-r_2": "j.r-r_2", "007": "007", "anna-mary-jane": "anna-mary-jane", "ＡＤＡ": "ADA",
 		"Jose\u0301": "José", "Ольга7": "Ольга7", "山田たろうスーパー": "山田たろうスーパー", "佐々木": "佐々木", "김민수": "김민수", "हिन्दी": "हिन्दी", "محمد": "محمد",
-		strings.Repeat("名", 20): strings.Repeat("名", 20),
+		"Oʼbrien": "O'brien", "Hawaiʻi": "Hawai'i", strings.Repeat("名", 20): strings.Repeat("名", 20),
 	} {
 		if name, err := parseName(typed); err != nil || name.Text != want {
 			t.Errorf("%q gives %q, %v", typed, name.Text, err)

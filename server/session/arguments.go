@@ -73,6 +73,12 @@ func parseUsage(usage string) grammar {
 	return g
 }
 
+func (g grammar) knows(option string) bool {
+	name, _, _ := strings.Cut(option, "=")
+	_, known := g.values[game.Fold(name)]
+	return known
+}
+
 func parseArguments(usage, line string) (arguments, error) {
 	a := arguments{options: map[string]string{}}
 	g, tokens := parseUsage(usage), tokenize(line)
@@ -81,6 +87,9 @@ func parseArguments(usage, line string) (arguments, error) {
 	}
 	for len(tokens) > 0 {
 		var err error
+		if name, dashed := strings.CutPrefix(tokens[0].text, "-"); dashed && g.knows(name) { // as Go and Java programs take it
+			tokens[0] = token{name, true}
+		}
 		if !tokens[0].option {
 			a.words, tokens = append(a.words, tokens[0].text), tokens[1:]
 		} else if tokens, err = a.takeOption(g, tokens); err != nil {

@@ -22,6 +22,7 @@ var commandLines = map[string]string{
 	`room KXPTR kick ada`:                 `room kick "KXPTR" ["ada"] map[]`,
 	`admin announce Back at 5 --sorry`:    `admin announce "" ["Back at 5 --sorry"] map[]`,
 	`admin ban 10.0.0.0/8 --for 7d`:       `admin ban "" ["10.0.0.0/8"] map[for:7d]`,
+	`top -limit 3 -JSON`:                  `top "" [] map[json: limit:3]`,
 	`top --help`:                          `help "" ["top"] map[]`,
 	`top --limit`:                         `--limit needs a value.`,
 	`top --json=yes`:                      `--json takes no value.`,
