@@ -167,6 +167,18 @@ func TestLinkingKeys(t *testing.T) {
 	})
 }
 
+func TestACommandAloneSaysThatItsLoginDoesNotLast(t *testing.T) {
+	t.Parallel()
+	node, bob := Start(t), NewLogin(t, "bob")
+	wantFailure(t, node.Run(t, Login{}, "host", ""), 1, "connect with no command")
+	named := node.Output(t, Login{}, "name ada")
+	for _, output := range []string{named, node.Run(t, Login{}, "login ada", codeIn(t, named)).Stdout, node.Output(t, bob, "logout")} {
+		Contains(t, output, "ends with the command")
+	}
+	node.Output(t, bob, "whoami")
+	Contains(t, node.Run(t, bob, "name BOB", "new\n").Stderr, "You are bob already")
+}
+
 func TestForgetting(t *testing.T) {
 	onBothServers(t, func(t *testing.T, node *Node) {
 		ada := NewLogin(t, "ada")

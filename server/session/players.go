@@ -56,7 +56,24 @@ func (s *session) name(a arguments) error {
 	}
 	err := s.claim(a.text())
 	if errors.Is(err, hub.ErrNameTaken) {
+		if holder, err := s.Hub.Find(a.text()); err == nil && holder == s.visitor.Name() {
+			return hub.Refusal("You are " + holder + " already. A new player needs another name.")
+		}
 		return hub.Refusal("That name is taken. If it is yours, type: login " + a.text())
+	}
+	return s.sayIfAlone(err, loginEnds)
+}
+
+const (
+	loginEnds  = "This login ends with the command. To stay logged in, connect with no command.\n"
+	logoutEnds = "That ends with the command. To play as a guest, connect as the user guest.\n"
+)
+
+// sayIfAlone follows a change of player. Given to SSH as its command, that is
+// over as soon as it is made.
+func (s *session) sayIfAlone(err error, text string) error {
+	if err == nil && s.client.Command != "" {
+		s.con.Print(text)
 	}
 	return err
 }
@@ -87,7 +104,7 @@ func (s *session) warnOfTelnet() {
 func (s *session) login(a arguments) error {
 	name, err := s.Hub.Find(a.text())
 	if errors.Is(err, hub.ErrNoSuchPlayer) && len(a.words) > 1 {
-		return hub.Refusal("There is no player of that name. Give just the name: the passcode comes next.")
+		return hub.Refusal("Give just a player's name, as in: login ada. The passcode comes next.")
 	}
 	if err != nil {
 		return err
@@ -96,7 +113,7 @@ func (s *session) login(a arguments) error {
 	if err != nil || passcode == "" {
 		return errCancelled
 	}
-	return s.loginWith(name, passcode)
+	return s.sayIfAlone(s.loginWith(name, passcode), loginEnds)
 }
 
 func (s *session) loginWith(name, passcode string) error {
@@ -119,7 +136,7 @@ func (s *session) logout(arguments) error {
 		return err
 	}
 	s.con.Print("You are now a guest.\n")
-	return nil
+	return s.sayIfAlone(nil, logoutEnds)
 }
 
 func (s *session) rename(a arguments) error {

@@ -207,6 +207,9 @@ func (s *session) report(err error) int {
 		s.event(s.Hub.Sampled().Error()).Err(err).Msg("command failed")
 		refusal = hub.ErrNoStorage
 	}
+	if refusal == hub.ErrGuest && s.client.Command != "" {
+		refusal += "\nWithout an SSH key, connect with no command, and type name or login there."
+	}
 	s.con.Error(string(refusal))
 	return exitRefused
 }

@@ -33,7 +33,7 @@ func (s *session) stats(a arguments) (err error) {
 	if stats.Name != nil {
 		title = "The games of " + *stats.Name
 	}
-	t := newTable("lrrrrrrr", "mode", "games", "guesses", "mean", "most", "left", "waste", "rank")
+	t := newTable("lrrrrrrr", "mode", "games", "guesses", "mean", "most", "abandoned", "waste", "rank")
 	for _, mode := range hub.Modes {
 		m := stats.Modes[mode]
 		t.add(string(mode), whole(m.Games), whole(m.Guesses), either(m.GuessesPerGame, twoPlaces, "-"), whole(m.MaxGuesses),
