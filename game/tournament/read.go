@@ -1,7 +1,6 @@
 package tournament
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,36 +18,39 @@ func readExport(text []byte) (export Export, err error) {
 	case export.Format != ExportFormat:
 		return export, fmt.Errorf("this export has format %d, which needs a newer guess", export.Format)
 	}
-	return export, checkKeys(json.NewDecoder(bytes.NewReader(text)))
+	return export, checkKeys(string(text))
 }
 
-// checkKeys walks one value. encoding/json ignores the case of a key and keeps
+// checkKeys scans valid JSON. encoding/json ignores the case of a key and keeps
 // its last value, so a forger could show it one table and other readers another.
-func checkKeys(decoder *json.Decoder) error {
-	token, err := decoder.Token()
-	opening, nests := token.(json.Delim)
-	if !nests {
-		return err
-	}
-	seen := map[string]bool{}
-	for decoder.More() {
-		if opening == '{' {
-			token, err := decoder.Token()
-			key, _ := token.(string)
-			switch {
-			case err != nil:
-				return err
-			case seen[key]:
-				return fmt.Errorf("the key %.40q appears twice", key)
-			case strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") != "":
-				return fmt.Errorf("the key %+.40q is not in plain lower case", key)
+// Its Decoder could list the keys too, but would triple the time of a check.
+func checkKeys(text string) error {
+	var objects []map[string]bool // the keys so far of each that is open
+	var quoted string
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '{':
+			objects = append(objects, map[string]bool{})
+		case '}':
+			objects = objects[:len(objects)-1]
+		case '"':
+			start := i + 1
+			for i++; text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
 			}
-			seen[key] = true
-		}
-		if err := checkKeys(decoder); err != nil {
-			return err
+			quoted = text[start:i]
+		case ':':
+			keys := objects[len(objects)-1]
+			if keys[quoted] {
+				return fmt.Errorf("the key %.40q appears twice", quoted)
+			}
+			if strings.ContainsFunc(quoted, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }) {
+				return fmt.Errorf("the key %+.40q is not in plain lower case", quoted)
+			}
+			keys[quoted] = true
 		}
 	}
-	_, err = decoder.Token()
-	return err
+	return nil
 }

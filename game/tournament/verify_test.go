@@ -30,7 +30,9 @@ func evening(t failer) Export {
 }
 
 func TestVerifyAcceptsAnExport(t *testing.T) {
-	export, err := Verify(encode(t, evening(t)))
+	export := evening(t)
+	export.Settings.Title = `}{"Seat": \`
+	export, err := Verify(encode(t, export))
 	want(t, "error", err, nil)
 	want(t, "winner", export.Standings[0].Name, "p1")
 }
@@ -70,7 +72,7 @@ func TestVerifyRefusesAKeyThatReadersTakeDifferently(t *testing.T) {
 	text := string(encode(t, evening(t)))
 	for forged, complaint := range map[string]string{
 		`"rank":9,"rank":1`:      `"rank" appears twice`,
-		`"rank":9,"r\u0061nk":1`: `"rank" appears twice`,
+		`"rank":9,"r\u0061nk":1`: "lower case",
 		`"rank":9,"Rank":1`:      "lower case",
 		`"rank":9,"ran\u212a":1`: "lower case", // the Kelvin sign folds to k
 	} {
