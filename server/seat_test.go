@@ -65,6 +65,9 @@ func TestLinkingNeverGivesAPlayerTwoSeats(t *testing.T) {
 		wantFailure(t, link(bea, ada), 1, "seat in room "+r.code)
 		servertest.Contains(t, link(bea, cyd).Stdout, "now belongs to cyd")
 		wantFailure(t, link(ada, cyd), 1, "seat in room "+r.code) // cyd has bea's seat now
+		_, dee := r.seat("dee")
+		servertest.Contains(t, r.Run(t, dee, "forget", "y\n").Stdout, "forgotten")
+		servertest.Contains(t, link(servertest.NewLogin(t, "new"), ada).Stdout, "now belongs to ada") // dee's seat is not a new key's
 		r.control("end")
 		servertest.Contains(t, link(ada, cyd).Stdout, "now belongs to cyd")
 	})

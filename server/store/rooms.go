@@ -93,6 +93,9 @@ func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error 
 
 // SharedRoom is the code of an unfinished room in which both players have sat, or empty.
 func (r Reader) SharedRoom(a, b int64) (code string, err error) {
+	if a == Nobody || b == Nobody { // who is heir to all forgotten players
+		return "", nil
+	}
 	const roomsOf = `SELECT room FROM open_seats WHERE player IN (SELECT id FROM heirs WHERE heir = ? UNION SELECT ?)`
 	err = r.row(step(roomsOf+` INTERSECT `+roomsOf, a, a, b, b), &code)
 	return code, err
