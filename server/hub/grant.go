@@ -18,7 +18,7 @@ const (
 )
 
 // A grant is where and until when a line of the admins file holds. Its options
-// mean what they do to an sshd that looks up no host names.
+// mean what they do to sshd, but a host name voids the line.
 type grant struct {
 	from    []string // nil is anywhere
 	expires time.Time
@@ -53,7 +53,8 @@ func (g *grant) limitTo(patterns string) error {
 	g.from = strings.Split(strings.ReplaceAll(patterns, " ", ""), ",")
 	for _, pattern := range g.from {
 		// A mistyped exception would otherwise let in whom it should keep out.
-		if _, err := peer.ParseNetwork(strings.TrimPrefix(pattern, "!")); err != nil && !isWildcard(pattern) {
+		pattern = strings.TrimPrefix(pattern, "!")
+		if _, err := peer.ParseNetwork(pattern); err != nil && !isWildcard(pattern) {
 			return errors.New("from= takes addresses, networks and patterns such as 192.0.2.*, and no host names")
 		}
 	}
@@ -61,7 +62,6 @@ func (g *grant) limitTo(patterns string) error {
 }
 
 func isWildcard(pattern string) bool {
-	pattern = strings.TrimPrefix(pattern, "!")
 	return strings.ContainsAny(pattern, "*?") &&
 		(strings.Trim(pattern, "*?.0123456789") == "" || strings.Trim(pattern, "*?:0123456789abcdef") == "")
 }

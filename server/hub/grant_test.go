@@ -50,6 +50,7 @@ func TestARestrictionThatCannotBeKeptVoidsItsLine(t *testing.T) {
 		`from=""`:                    "from= takes",
 		`from="*.example.org"`:       "no host names",
 		`from="*,!*.cafe.de"`:        "no host names",
+		`from="*,!!10.*"`:            "from= takes",
 		`from="*,!10.0.0.0/99"`:      "from= takes",
 		`from="10.0.0.1",from="*"`:   "twice",
 		`expiry-time="2030-01-01"`:   "YYYYMMDD",
