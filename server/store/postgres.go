@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -30,17 +31,13 @@ func OpenPostgres(url string) (*Store, error) {
 	}
 	config.ConnectTimeout = connectTime
 	config.RuntimeParams["application_name"] = "guess"
-	// A node that freezes or is cut off must not keep the write lock.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "3s"
-	// Each statement must see what the last holder of that lock committed.
-	config.RuntimeParams["default_transaction_isolation"] = "read committed"
 
 	s := newStore(stdlib.OpenDB(*config), &engine{
-		begin:        []string{"BEGIN", "SELECT pg_advisory_xact_lock(hashtext('guess'))"},
-		placeholders: numberPlaceholders,
-		patience:     10 * time.Second,
-		listen:       func(ctx context.Context, heard func(string)) error { return listen(ctx, config, heard) },
+		placeholders:     numberPlaceholders,
+		statementTimeout: 10 * time.Second,
+		listen:           func(ctx context.Context, heard func(string)) error { return listen(ctx, config, heard) },
 	})
+	s.engine.begin = s.beginPostgres
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 	if err == nil {
 		err = migrate(s.db, goose.DialectPostgres, "", goose.WithSessionLocker(locker))
@@ -54,6 +51,31 @@ func OpenPostgres(url string) (*Store, error) {
 	return s, nil
 }
 
+// instanceQuery changes when another server answers, when this one restarts,
+// and when the database or its tables are made anew, as by a restore.
+const instanceQuery = `concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath('counters'))`
+
+func (s *Store) beginPostgres(ctx context.Context, conn *sql.Conn) (number int64, err error) {
+	// Each statement must see what the last holder of the lock committed, and a
+	// node that freezes or is cut off must not keep the lock. These are not
+	// start-up parameters, because PgBouncer refuses those.
+	_, err = conn.ExecContext(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED;
+		SET LOCAL idle_in_transaction_session_timeout = '3s';
+		SELECT pg_advisory_xact_lock(hashtext('guess'))`)
+	if err != nil {
+		return 0, err
+	}
+	var instance string
+	err = conn.QueryRowContext(ctx, `INSERT INTO writers VALUES ($1, 1, $2)
+		ON CONFLICT (id) DO UPDATE SET commits = writers.commits + 1, wrote_at = excluded.wrote_at
+		RETURNING commits, `+instanceQuery, s.history.writer, s.Now().UnixMilli()).Scan(&number, &instance)
+	if err != nil {
+		return 0, err
+	}
+	s.history.observe(instance, number <= s.history.commits.Load())
+	return number, nil
+}
+
 func numberPlaceholders(query string) string {
 	var numbered strings.Builder
 	for i, part := range strings.Split(query, "?") {
@@ -65,13 +87,18 @@ func numberPlaceholders(query string) string {
 	return numbered.String()
 }
 
-// SetClock sets Now by a shared database's clock.
+// SetClock sets Now by a shared database's clock, and keeps Generation current.
 func (s *Store) SetClock() error {
-	asked := time.Now()
+	asked, known := time.Now(), s.history.commits.Load()
 	var theirs time.Time
-	if err := s.row(step("SELECT clock_timestamp()"), &theirs); err != nil {
+	var instance string
+	var commits int64
+	err := s.row(step(`SELECT clock_timestamp(), `+instanceQuery+`, COALESCE((SELECT commits FROM writers WHERE id = ?), 0)`, s.history.writer),
+		&theirs, &instance, &commits)
+	if err != nil {
 		return err
 	}
+	s.history.observe(instance, commits < known)
 	// Their clock was read at some time during the query. Moving only as far as
 	// that demands keeps a slow answer from shaking ours.
 	least, most := int64(time.Until(theirs)), int64(theirs.Sub(asked))

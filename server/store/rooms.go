@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"guess.example.org/guess/game/tournament"
@@ -73,6 +74,13 @@ func (r Reader) Events(code string, after int) (events []tournament.Event, err e
 
 // AddEvents appends to a room's events, of which there must be exactly after.
 func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error {
+	var stored int
+	if err := tx.row(step(`SELECT seq FROM room_events WHERE room = ? ORDER BY seq DESC LIMIT 1`, code), &stored); err != nil {
+		return err
+	}
+	if stored != after {
+		return fmt.Errorf("room %s has %d events in the database, where this node knows of %d", code, stored, after)
+	}
 	args := make([]any, 0, 4*len(events))
 	var seats []any
 	for i, event := range events {

@@ -34,12 +34,8 @@ type query struct {
 func step(text string, args ...any) query { return query{text, args} }
 
 func (s *statements) run(text string, use func(context.Context, *sql.Stmt) error) error {
-	ctx := context.Background()
-	if s.engine.patience > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.engine.patience)
-		defer cancel()
-	}
+	ctx, cancel := s.engine.statementContext()
+	defer cancel()
 	known, ok := s.prepared.Load(text)
 	if !ok {
 		statement, err := s.on.PrepareContext(ctx, s.engine.placeholders(text))

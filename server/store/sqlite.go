@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"database/sql"
 	"errors"
@@ -57,7 +58,10 @@ func openSQLite(address string) (*Store, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return newStore(db, &engine{
-		begin:        []string{"BEGIN IMMEDIATE"},
+		begin: func(ctx context.Context, conn *sql.Conn) (int64, error) {
+			_, err := conn.ExecContext(ctx, "BEGIN IMMEDIATE")
+			return 0, err
+		},
 		placeholders: func(query string) string { return query },
 	}), nil
 }

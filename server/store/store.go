@@ -11,31 +11,40 @@ import (
 	"time"
 )
 
-// A Store reads at any time, and writes through Write and Append.
+// A Store reads at any time, and writes through Write.
 type Store struct {
 	Reader
 	// OnCommit, if set before the first write, hears of every write transaction.
 	OnCommit func(took time.Duration, err error)
 
-	db     *sql.DB
-	engine *engine
-	writer writer
-	skew   atomic.Int64 // the database's clock less this machine's
+	db      *sql.DB
+	engine  *engine
+	writer  writer
+	history *history
+	skew    atomic.Int64 // the database's clock less this machine's
 }
 
 // An engine is what differs between the databases.
 type engine struct {
 	// begin starts a transaction and takes the one write lock. With writers in
-	// single file, the order of seq is the order of commit.
-	begin []string
+	// single file, the order of seq is the order of commit. A shared database
+	// numbers this node's transactions: each is one above the last that committed.
+	begin func(ctx context.Context, conn *sql.Conn) (number int64, err error)
 	// placeholders rewrites the ? of a query.
 	placeholders func(query string) string
-	// patience bounds one statement. Zero needs no timer.
-	patience time.Duration
+	// statementTimeout is zero where no timer is needed.
+	statementTimeout time.Duration
 	// listen is nil unless other nodes share the database.
 	listen func(ctx context.Context, heard func(topic string)) error
 	// release runs after the database has closed.
 	release func() error
+}
+
+func (e *engine) statementContext() (context.Context, context.CancelFunc) {
+	if e.statementTimeout == 0 {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(context.Background(), e.statementTimeout)
 }
 
 func newStore(db *sql.DB, e *engine) *Store {
@@ -44,7 +53,7 @@ func newStore(db *sql.DB, e *engine) *Store {
 	db.SetMaxIdleConns(connections)
 	return &Store{
 		Reader: Reader{&statements{on: db, engine: e}},
-		db:     db, engine: e, writer: writer{turn: make(chan struct{}, 1)},
+		db:     db, engine: e, history: newHistory(), writer: writer{turn: make(chan struct{}, 1)},
 	}
 }
 
@@ -68,7 +77,7 @@ func (s *Store) Close() error {
 
 // Probe makes the smallest write there is, to learn whether writing works.
 func (s *Store) Probe() error {
-	return s.Append(func(tx Tx) error {
+	return s.Write(func(tx Tx) error {
 		_, err := tx.increment("probes")
 		return err
 	})
@@ -82,6 +91,7 @@ func (tx Tx) Prune(now time.Time) error {
 		step(`DELETE FROM bans WHERE ends_at BETWEEN 1 AND ?`, at),
 		step(`DELETE FROM news WHERE at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
 		step(`DELETE FROM nodes WHERE seen_at < ?`, hourAgo),
+		step(`DELETE FROM writers WHERE wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
 		step(`DELETE FROM totals WHERE cut <> 'bucket' AND cut IN ('day', 'week') AND slot < ?`, lastWeek),
 	)
 }
