@@ -72,3 +72,6 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.13.2 // indirect
 )
+
+// The tests run `go tool -n guess`, so that all packages share one cached binary.
+tool guess.example.org/guess/cmd/guess

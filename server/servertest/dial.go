@@ -161,3 +161,18 @@ func (n *Node) Output(t testing.TB, login Login, command string) string {
 	}
 	return result.Stdout
 }
+
+// WantFailure fails the test unless a command printed nothing, and ended with a
+// status and a reason on stderr.
+func WantFailure(t testing.TB, result Result, status int, reason string) {
+	t.Helper()
+	if result.Status != status || result.Stdout != "" || !strings.Contains(result.Stderr, reason) {
+		t.Errorf("got %+v, want status %d and %q", result, status, reason)
+	}
+}
+
+// HostRoom makes a room with the default settings, and returns its code.
+func (n *Node) HostRoom(t testing.TB, host Login) string {
+	t.Helper()
+	return Decode[struct{ Code string }](t, n.Output(t, host, "host --json")).Code
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -42,6 +41,14 @@ func Start(t testing.TB, adjustments ...func(*server.Config)) *Node {
 	node := &Node{Addresses: s.Addresses(), Data: config.Data, Log: log, Stop: sync.OnceFunc(s.Stop)}
 	t.Cleanup(node.Stop)
 	return node
+}
+
+// StartWithAdmin is Start with one admin. The database is SQLite if db is empty.
+func StartWithAdmin(t testing.TB, db string, adjustments ...func(*server.Config)) (*Node, Login) {
+	t.Helper()
+	admin := NewLogin(t, "boss")
+	withAdmin := func(c *server.Config) { c.DB, c.Admins = db, admin.Key.Save(t)+".pub" }
+	return Start(t, append(adjustments, withAdmin)...), admin
 }
 
 // A Process is a Node that is the real binary, so that it can be killed.
@@ -111,19 +118,17 @@ func Decode[T any](t testing.TB, text string) (value T) {
 }
 
 var build = sync.OnceValues(func() (string, error) {
-	dir, err := os.MkdirTemp("", "guess-binary-")
+	var stderr strings.Builder
+	command := exec.Command("go", "tool", "-n", "guess")
+	command.Stderr = &stderr
+	path, err := command.Output()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w: %s", err, &stderr)
 	}
-	atExit(func() { os.RemoveAll(dir) })
-	path := filepath.Join(dir, "guess")
-	if output, err := exec.Command("go", "build", "-o", path, "guess.example.org/guess/cmd/guess").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, output)
-	}
-	return path, nil
+	return strings.TrimSpace(string(path)), nil
 })
 
-// Binary builds guess, once for the package, and returns its path.
+// Binary returns the path of guess in Go's build cache, building it if need be.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()

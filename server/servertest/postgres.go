@@ -25,6 +25,7 @@ const PostgresPassword = "not-for-the-log"
 type Postgres struct {
 	programs, dir string
 	port          int
+	durable       bool
 }
 
 // OnBothDatabases runs a test on SQLite, where db is empty, and on PostgreSQL,
@@ -36,7 +37,7 @@ func OnBothDatabases(t *testing.T, test func(t *testing.T, db string)) {
 }
 
 var sharedPostgres = sync.OnceValues(func() (*Postgres, error) {
-	p, err := LaunchPostgres()
+	p, err := launchPostgres(false)
 	if err == nil {
 		atExit(p.Remove)
 	}
@@ -55,7 +56,7 @@ func NewDatabase(t testing.TB) string {
 // StartPostgres starts a server for one test, which may stop and start it.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	p, err := LaunchPostgres()
+	p, err := launchPostgres(false)
 	needPostgres(t, err)
 	t.Cleanup(p.Remove)
 	return p
@@ -71,7 +72,10 @@ func needPostgres(t testing.TB, err error) {
 
 // LaunchPostgres starts a server that the caller must Remove. It fails with
 // exec.ErrNotFound where PostgreSQL is not installed.
-func LaunchPostgres() (*Postgres, error) {
+// Unlike the tests' servers, it waits for the disk, as a benchmark needs.
+func LaunchPostgres() (*Postgres, error) { return launchPostgres(true) }
+
+func launchPostgres(durable bool) (*Postgres, error) {
 	initdb, err := exec.LookPath("initdb")
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
 		initdb, err = debian[len(debian)-1], nil
@@ -79,14 +83,49 @@ func LaunchPostgres() (*Postgres, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Postgres{programs: filepath.Dir(initdb), dir: filepath.Join(os.TempDir(), "guess-postgres-"+rand.Text())}
+	p := &Postgres{programs: filepath.Dir(initdb), dir: filepath.Join(os.TempDir(), "guess-postgres-"+rand.Text()), durable: durable}
 	if p.port, err = FreePort(); err != nil {
 		return nil, err
 	}
-	if err := p.run("initdb", "--username=guess", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"); err != nil {
+	if err := p.initialize(); err != nil {
 		return nil, err
 	}
 	return p, p.Start()
+}
+
+// initialize makes the data folder. initdb takes a second, so the user's cache
+// keeps a copy of what it made.
+func (p *Postgres) initialize() error {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	program, err := os.Stat(filepath.Join(p.programs, "initdb"))
+	if err != nil {
+		return err
+	}
+	template := filepath.Join(cache, "guess-test", fmt.Sprint("initdb-", program.ModTime().Unix()))
+	if _, err := os.Stat(template); err == nil {
+		return p.copyFrom(template)
+	}
+	if err := p.run("initdb", "--username=guess", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"); err != nil {
+		return err
+	}
+	draft := template + "-" + rand.Text()
+	defer os.RemoveAll(draft)
+	if err := os.CopyFS(draft, os.DirFS(p.dir)); err != nil {
+		return err
+	}
+	_ = os.Rename(draft, template) // another package may have come first
+	return nil
+}
+
+func (p *Postgres) copyFrom(template string) error {
+	err := errors.Join(os.Mkdir(p.dir, 0o700), os.CopyFS(p.dir, os.DirFS(template)))
+	if err == nil && os.Geteuid() == 0 {
+		err = exec.Command("chown", "-R", "nobody", p.dir).Run()
+	}
+	return err
 }
 
 // FreePort returns a loopback port that was free a moment ago. It lies below
@@ -105,10 +144,13 @@ func FreePort() (port int, err error) {
 // Start starts a server that has been stopped.
 func (p *Postgres) Start() error {
 	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k %s -c max_connections=300", p.port, p.dir)
+	if !p.durable { // the kernel's cache outlasts Crash
+		options += " -c fsync=off -c shared_buffers=16MB -c autovacuum=off"
+	}
 	return p.run("pg_ctl", "start", "--wait", "--log", filepath.Join(p.dir, "log"), "--options", options)
 }
 
-// Crash stops the server without letting it tidy up.
+// Crash stops the server without a clean shutdown.
 func (p *Postgres) Crash() error { return p.run("pg_ctl", "stop", "--wait", "--mode=immediate") }
 
 // NewDatabase returns the URL of an empty database.

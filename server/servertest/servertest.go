@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -15,8 +16,8 @@ import (
 // only keeps a failing test from hanging.
 const Patience = 60 * time.Second
 
-// Main runs a package's tests, and then removes the binary and the PostgreSQL
-// that they shared. Call it from TestMain.
+// Main runs a package's tests, and then removes the PostgreSQL that they shared.
+// Call it from TestMain in a package that uses NewDatabase.
 func Main(m *testing.M) {
 	m.Run()
 	for _, cleanUp := range cleanUps.list {
@@ -57,7 +58,7 @@ func Lack(t testing.TB, what string) {
 // Eventually fails the test unless a condition comes true.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
@@ -80,6 +81,26 @@ func Contains(t testing.TB, text string, parts ...string) {
 			t.Fatalf("want %q in:\n%s", part, text)
 		}
 	}
+}
+
+// WantText fails the test unless two texts are equal.
+func WantText(t testing.TB, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+var codeForm = regexp.MustCompile(`\b[0-9A-Z]{4}-[0-9A-Z]{4}-[0-9A-Z]{4}\b`)
+
+// CodeIn returns the passcode or link code in a text.
+func CodeIn(t testing.TB, text string) string {
+	t.Helper()
+	code := codeForm.FindString(text)
+	if code == "" {
+		t.Fatalf("no code in %q", text)
+	}
+	return code
 }
 
 // A Buffer collects output that is read while it is still being written.
