@@ -10,7 +10,7 @@ var (
 // Adventure is the guesser with a maximum of the player's choice, game after
 // game. Its zero value is ready.
 type Adventure struct {
-	search  *search // nil outside a game
+	search  *Search // nil outside a game
 	between bool
 	series  series
 }
@@ -29,11 +29,11 @@ func (a *Adventure) Answer(line string) Step {
 	case a.search == nil:
 		return withNumber(line, maximumPrompt, a.begin)
 	}
-	step := a.search.answer(line)
+	step := a.search.answerLine(line)
 	if !step.Done {
 		return step
 	}
-	if hunt := a.search.hunt; hunt.Found {
+	if hunt := a.search.Hunt; hunt.Found {
 		a.series.add(len(hunt.Guesses))
 		step.Text = fmt.Sprintf("I win! I found it with guess number %d.\n", len(hunt.Guesses))
 	}
@@ -47,7 +47,7 @@ func (a *Adventure) Answer(line string) Step {
 func (a *Adventure) Leave() Step {
 	step := Step{Done: true}
 	if a.search != nil {
-		step.Result = a.search.result()
+		step.Result = a.search.Result()
 	}
 	if a.series.games > 0 {
 		step.Text = fmt.Sprintf("\nNumbers found: %d. On average I needed %.2f guesses.\n", a.series.games, a.series.mean())
@@ -59,9 +59,9 @@ func (a *Adventure) begin(highest int) Step {
 	if !adventureMaxima.Holds(highest) {
 		return Step{Text: "Please pick a maximum from 2 to 1,000,000,000, or quit to leave.\n", Prompt: maximumPrompt}
 	}
-	a.search = newSearch(ModeAdventure, highest)
+	a.search = new(NewSearch(ModeAdventure, highest))
 	return Step{
-		Text:   fmt.Sprintf("Think of a number from 1 to %d. I will need at most %d guesses.\n", highest, a.search.hunt.Span.MostGuesses()),
+		Text:   fmt.Sprintf("Think of a number from 1 to %d. I will need at most %d guesses.\n", highest, a.search.Span.MostGuesses()),
 		Prompt: a.search.question(),
 	}
 }

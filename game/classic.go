@@ -78,14 +78,17 @@ func (c *Classic) newGame() Step {
 }
 
 func (c *Classic) guess(n int) Step {
-	text := ClassicReply(c.hunt.Guess(n), len(c.hunt.Guesses))
+	hint := c.hunt.Guess(n)
+	step := Step{Text: ClassicReply(hint, len(c.hunt.Guesses)), Prompt: GuessPrompt, Hint: hint, Left: c.hunt.Left}
 	if !c.hunt.Over() {
-		return Step{Text: text, Prompt: GuessPrompt}
+		return step
 	}
 	if c.hunt.Found {
 		c.series.add(len(c.hunt.Guesses))
 	}
-	return Step{Text: text + "\n", Prompt: againPrompt, Result: resultOf(ModeClassic, c.hunt)}
+	step.Text += "\n"
+	step.Prompt, step.Result = againPrompt, resultOf(ModeClassic, c.hunt)
+	return step
 }
 
 // ClassicReply is the classic game's answer to the count-th guess.

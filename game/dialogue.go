@@ -2,18 +2,6 @@
 // and has no clock or randomness: lines and secrets go in, text comes out.
 package game
 
-// Mode names a game in results and logs.
-type Mode string
-
-// The modes that produce results.
-const (
-	ModeClassic    Mode = "classic"
-	ModeGuesser    Mode = "guesser"
-	ModeAdventure  Mode = "adventure"
-	ModeNine       Mode = "nine"
-	ModeTournament Mode = "tournament"
-)
-
 // A Dialogue is one game's side of a conversation.
 type Dialogue interface {
 	Start() Step
@@ -27,6 +15,9 @@ type Dialogue interface {
 type Step struct {
 	Text   string
 	Prompt Prompt
+	// Hint is set if the step answers a guess, and Left is the range left after it.
+	Hint Hint
+	Left Span
 	// Rest is the part of the line that is still to be answered.
 	Rest string
 	// Result is the game that this step ended. It is stored before Text is shown.
@@ -56,6 +47,8 @@ func Replay(secrets []int) Secrets {
 type Result struct {
 	Mode Mode
 	Hunt
+	// Contradicted is set if the computer guessed, and the answers left no number.
+	Contradicted bool
 }
 
 // resultOf returns nil before the first guess, when there is no game to record.
@@ -67,10 +60,19 @@ func resultOf(mode Mode, hunt Hunt) *Result {
 }
 
 // Charge returns the guesses and waste that the game counts for on a board.
-// An unfinished game costs more than playing on well would have.
+// An unfinished game costs more than halving would have, whatever the secret.
 func (r Result) Charge() (guesses int, waste Waste) {
 	if r.Found {
 		return len(r.Guesses), r.Waste
 	}
-	return len(r.Guesses) + r.Left.MostGuesses() + 1, r.Waste + OneGuess
+	return len(r.Guesses) + r.Left.MostGuesses() + 1, r.Waste + r.Penalty()
+}
+
+// Penalty is the waste that leaving the game adds: 1 in a plain game. Under a
+// twist halving wastes something too, and a flat 1 would reward giving up.
+func (r Result) Penalty() Waste {
+	if r.Found {
+		return 0
+	}
+	return r.halvingWaste() + OneGuess
 }

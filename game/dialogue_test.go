@@ -129,7 +129,7 @@ func TestGuesserFindsEveryNumberAndNoticesEveryContradiction(t *testing.T) {
 		if above+1 == below {
 			contradictions++
 			last := screen[strings.LastIndex(screen, "That cannot be"):]
-			if strings.Contains(screen, "I win") || results[0].Found ||
+			if strings.Contains(screen, "I win") || results[0].Found || !results[0].Contradicted ||
 				(above > 0 && !strings.Contains(last, fmt.Sprint("HIGHER than ", above))) ||
 				(below <= GuesserMax && !strings.Contains(last, fmt.Sprint("LOWER than ", below))) {
 				t.Fatalf("%q ends in %q", answers, last)

@@ -14,7 +14,7 @@ const guesserWelcome = "Welcome %s! Please think of a number from 1 to %d. I wil
 
 // Guesser is the game in which the computer guesses. Its zero value is ready.
 type Guesser struct {
-	search *search // nil until the player has given a name
+	search *Search // nil until the player has given a name
 }
 
 // Start implements Dialogue.
@@ -23,12 +23,12 @@ func (g *Guesser) Start() Step { return Step{Prompt: Prompt{Text: "Hello, what i
 // Answer implements Dialogue.
 func (g *Guesser) Answer(line string) Step {
 	if g.search == nil {
-		g.search = newSearch(ModeGuesser, GuesserMax)
+		g.search = new(NewSearch(ModeGuesser, GuesserMax))
 		name := cmp.Or(strings.TrimSpace(line), "friend")
 		return Step{Text: fmt.Sprintf(guesserWelcome, name, GuesserMax), Prompt: g.search.question()}
 	}
-	step := g.search.answer(line)
-	if g.search.hunt.Found {
+	step := g.search.answerLine(line)
+	if g.search.Found {
 		step.Text = "I win! Thanks for playing!\n"
 	}
 	return step
@@ -39,5 +39,5 @@ func (g *Guesser) Leave() Step {
 	if g.search == nil {
 		return Step{Done: true}
 	}
-	return Step{Result: g.search.result(), Done: true}
+	return Step{Result: g.search.Result(), Done: true}
 }

@@ -45,65 +45,69 @@ const (
 	Correct Hint = "correct"
 )
 
-// A Hunt is the search for one secret: the part that all games share.
-type Hunt struct {
-	Span    Span
-	Secret  int
-	Guesses []int
-	Left    Span // the candidates that the hints still allow
-	Waste   Waste
-	Found   bool
-}
-
-// NewHunt starts a search for secret in span.
-func NewHunt(span Span, secret int) Hunt {
-	return Hunt{Span: span, Secret: secret, Left: span, Guesses: make([]int, 0, 8)}
-}
-
-// Guess counts a guess and answers it.
-func (h *Hunt) Guess(n int) Hint {
-	hint := h.Hint(n)
-	h.note(n, hint)
-	return hint
-}
-
-// Hint is the answer that guessing n gets.
-func (h *Hunt) Hint(n int) Hint {
+// HintFor is the answer to a guess.
+func HintFor(guess, secret int) Hint {
 	switch {
-	case h.Secret > n:
+	case secret > guess:
 		return Higher
-	case h.Secret < n:
+	case secret < guess:
 		return Lower
 	default:
 		return Correct
 	}
 }
 
+// A Hunt is the search for one secret: the part that all games share.
+type Hunt struct {
+	Puzzle
+	Position
+	Secret  int
+	Guesses []int
+	Waste   Waste
+	Cost    int // the guesses, with their tolls
+	Found   bool
+}
+
+// NewHunt starts a plain search for secret in span.
+func NewHunt(span Span, secret int) Hunt { return Puzzle{Span: span}.NewHunt(secret) }
+
+// NewHunt starts a search for secret, and plays any guesses that were made already.
+func (p Puzzle) NewHunt(secret int, guesses ...int) Hunt {
+	hunt := Hunt{Puzzle: p, Position: p.start(), Secret: secret, Guesses: make([]int, 0, 8)}
+	for _, guess := range guesses {
+		hunt.Play(guess)
+	}
+	return hunt
+}
+
+// Play counts a guess and judges it.
+func (h *Hunt) Play(guess int) Move { return h.note(guess, h.Hint(guess)) }
+
+// Guess counts a guess and answers it.
+func (h *Hunt) Guess(n int) Hint { return h.Play(n).Hint }
+
+// Hint is the answer that guessing n gets.
+func (h *Hunt) Hint(n int) Hint { return HintFor(n, h.Secret) }
+
 // Over reports whether the hunt takes no more guesses.
 func (h *Hunt) Over() bool { return h.Found || len(h.Guesses) >= MaxGuesses }
 
-func (h *Hunt) note(guess int, hint Hint) {
+func (h *Hunt) note(guess int, hint Hint) Move {
+	move := h.judge(guess, hint)
+	h.Position = move.After
 	h.Guesses = append(h.Guesses, guess)
-	h.Waste += h.Left.Waste(guess)
-	h.Left = h.Left.After(guess, hint)
+	h.Waste += move.Waste
+	h.Cost += move.Cost
 	h.Found = hint == Correct
-}
-
-// A Move is one guess, judged.
-type Move struct {
-	Guess int
-	Hint  Hint
-	Left  Span // the candidates before the guess
-	Waste Waste
+	return move
 }
 
 // Moves judges each guess of the hunt.
 func (h *Hunt) Moves() []Move {
+	again := h.NewHunt(h.Secret)
 	moves := make([]Move, len(h.Guesses))
-	left := h.Span
 	for i, guess := range h.Guesses {
-		moves[i] = Move{Guess: guess, Hint: h.Hint(guess), Left: left, Waste: left.Waste(guess)}
-		left = left.After(guess, moves[i].Hint)
+		moves[i] = again.Play(guess)
 	}
 	return moves
 }

@@ -32,7 +32,14 @@ func (g *Nine) guess(n int) Step {
 	if n == -1 {
 		return g.Leave()
 	}
-	switch hint := g.hunt.Guess(n); {
+	hint := g.hunt.Guess(n)
+	step := g.reply(hint)
+	step.Hint, step.Left = hint, g.hunt.Left
+	return step
+}
+
+func (g *Nine) reply(hint Hint) Step {
+	switch {
 	case hint == Correct:
 		return g.end(fmt.Sprintf("Congratulations! You are correct. Number of guesses = %d. Bye.\n", len(g.hunt.Guesses)))
 	case g.hunt.Over():
