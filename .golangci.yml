@@ -41,6 +41,7 @@ linters:
           files: ["**/server/hub/**", "!$test"]
           deny:
             - { pkg: guess.example.org/guess/server/session, desc: the hub does not talk to players }
+            - { pkg: guess.example.org/guess/server/view, desc: the hub does not talk to players }
             - { pkg: guess.example.org/guess/server/console, desc: the hub does not talk to players }
             - { pkg: guess.example.org/guess/server/gate, desc: the hub knows no sockets }
         session:
@@ -49,6 +50,12 @@ linters:
             - { pkg: guess.example.org/guess/server/gate, desc: a session knows no transport }
             - { pkg: golang.org/x/crypto/ssh, desc: a session knows no transport }
             - { pkg: net/http, desc: a session knows no transport }
+        view:
+          files: ["**/server/view/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/session, desc: both interfaces import view }
+            - { pkg: guess.example.org/guess/server/web, desc: both interfaces import view }
+            - { pkg: guess.example.org/guess/server/console, desc: view knows no terminal }
         transports:
           files: ["**/server/sshd/**", "**/server/telnet/**", "**/server/gate/**", "!$test"]
           deny:

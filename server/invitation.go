@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/view"
 )
 
 // invitation says how to reach the listeners, in lines that work as they stand.
-func (s *Server) invitation(config Config) (invitation session.Invitation) {
+func (s *Server) invitation(config Config) (invitation view.Invitation) {
 	if host, port, on := reach(s.ssh, config.Hostname); on {
 		invitation.SSH = "ssh " + unless(port == "22", "-p "+port+" ") + host
 	}

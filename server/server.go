@@ -21,12 +21,13 @@ import (
 	"guess.example.org/guess/server/sshd"
 	"guess.example.org/guess/server/store"
 	"guess.example.org/guess/server/telnet"
+	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web"
 )
 
 // A Server is a running server.
 type Server struct {
-	Invitation session.Invitation
+	Invitation view.Invitation
 	// Fingerprint is that of the host key.
 	Fingerprint string
 

@@ -8,34 +8,38 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/view"
 )
 
 // menu is the commands that have a number in the lobby.
 var menu = []string{"classic", "guesser", "adventure", "nine", "sequences", "stats", "top"}
 
-func (s *session) lobby() {
-	s.greet()
+func lobby(env *command.Env) {
+	greet(env)
 	for {
-		s.commentOnGame()
-		s.prompt(console.Prompt{Text: "guess> ", Open: true}, false)
-		line, err := s.readLine(console.Wake{})
-		if s.pace(); err != nil || isQuit(line) || game.Fold(strings.TrimSpace(line)) == "exit" {
+		commentOnGame(env)
+		env.Term.Prompt(console.Prompt{Text: "guess> ", Open: true})
+		line, err := env.Term.ReadLine(console.Wake{})
+		env.Term.Pace()
+		if err != nil || terminal.IsQuit(line) || game.Fold(strings.TrimSpace(line)) == "exit" {
 			break
 		}
-		if err := s.visitor.Refresh(); err != nil {
-			s.con.End("banned", err.Error())
+		if err := env.Visitor.Refresh(); err != nil {
+			env.Term.End("banned", err.Error())
 			return
 		}
-		s.report(s.execute(expandMenu(line)))
-		if s.con.Exhausted() {
+		env.Report(execute(env, expandMenu(line)))
+		if env.Term.Exhausted() {
 			break
 		}
-		s.con.Print("\n")
+		env.Term.Print("\n")
 	}
-	if s.ending() == nil {
-		s.con.EndLine()
-		s.con.Print("Goodbye!\n")
+	if env.Term.Ending() == nil {
+		env.Term.EndLine()
+		env.Term.Print("Goodbye!\n")
 	}
 }
 
@@ -51,20 +55,21 @@ func expandMenu(line string) string {
 	return line
 }
 
-func (s *session) greet() {
-	s.con.Print(s.bold("Welcome to Guess!") + "\n" + s.whoIsSeen() + "\n\n")
+func greet(env *command.Env) {
+	env.Term.Print(env.Term.Bold("Welcome to Guess!") + "\n" + whoIsSeen(env) + "\n\n")
 	for i, name := range menu {
-		if c := lookUp(name); s.offers(c) {
-			s.con.Print("  " + s.accent(strconv.Itoa(i+1)) + "  " + pad(name, 11) + c.summary + "\n")
+		if c := commands.Lookup(name); c.Offline || !env.Local {
+			env.Term.Print("  " + env.Term.Accent(strconv.Itoa(i+1)) + "  " + terminal.Pad(name, 11) + c.Summary + "\n")
 		}
 	}
-	s.con.Print("\nPress Enter to play classic, or type a number, a command, help or quit.\n")
+	env.Term.Print("\nPress Enter to play classic, or type a number, a command, help or quit.\n")
 }
 
-func (s *session) whoIsSeen() string {
+func whoIsSeen(env *command.Env) string {
 	const notYou = "\nNot you? Type: name YOURNAME if you are new, or else: login YOURNAME"
-	switch v := s.visitor; {
-	case s.Local:
+	v := env.Visitor
+	switch {
+	case env.Local:
 		return "This is practice on your own machine: nothing is stored."
 	case v.Guest():
 		return "You are playing as a guest. Been here before? Type: login YOURNAME"
@@ -73,7 +78,7 @@ func (s *session) whoIsSeen() string {
 	case v.Name() != "":
 		return "Your SSH key says that you are " + v.Name() + "." + notYou
 	}
-	name, err := s.visitor.NameToBe()
+	name, err := env.Visitor.NameToBe()
 	if err != nil {
 		return "Your games will be kept under your SSH key." + notYou
 	}
@@ -82,25 +87,26 @@ func (s *session) whoIsSeen() string {
 
 // commentOnGame gives one line of review and place for a game just won, and
 // offers a guest a name, once.
-func (s *session) commentOnGame() {
-	if !s.unspoken || s.last == nil {
+func commentOnGame(env *command.Env) {
+	if !env.GameIsNew || env.LastGame == nil {
 		return
 	}
-	s.unspoken = false
-	if g := s.last; g.Outcome == store.Won && hub.HasBoard(g.Mode) {
-		s.con.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", count(g.Turns, "guess"), millionths(g.Waste), s.place(g.Mode)))
+	env.GameIsNew = false
+	if g := env.LastGame; g.Outcome == store.Won && hub.HasBoard(g.Mode) {
+		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", view.Count(g.Turns, "guess"), view.Millionths(g.Waste), place(env, g.Mode)))
 	}
-	if s.visitor.Guest() && !s.Local && !s.offered {
-		s.offered = true
-		s.con.Print("To keep your results under a name, type: name YOURNAME\n")
+	if env.Visitor.Guest() && !env.Local && !env.OfferedName {
+		env.OfferedName = true
+		env.Term.Print("To keep your results under a name, type: name YOURNAME\n")
 	}
 }
 
-func (s *session) place(mode game.Mode) string {
-	if s.visitor.Guest() {
+func place(env *command.Env, mode game.Mode) string {
+	if env.Visitor.Guest() {
 		return ""
 	}
-	switch board, err := s.visitor.Place(mode); {
+	board, err := env.Visitor.Place(mode)
+	switch {
 	case err != nil:
 		return ""
 	case board.Own == nil:

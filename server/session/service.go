@@ -1,11 +1,10 @@
-// Package session is the one session that every transport runs: the lobby, the
-// command table, and the words and tables that players see.
+// Package session is the text interface that every transport runs: a session's
+// life, the lobby, and the table of commands. The commands themselves are in the
+// packages below it.
 package session
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -18,18 +17,13 @@ import (
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/metrics"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/view"
 )
 
 // Burst is the words that a connection may send before its rate applies.
 const Burst = 2000
-
-// The exit statuses of a command.
-const (
-	exitDone    = 0
-	exitRefused = 1
-	exitUsage   = 2
-)
 
 // A Service runs sessions.
 type Service struct {
@@ -39,24 +33,13 @@ type Service struct {
 	Secrets game.Secrets
 	// Start is the command that a session without one gets before the lobby.
 	Start      string
-	Invitation Invitation
+	Invitation view.Invitation
 	// Idle and Stall are how long a client may send nothing and read nothing, and
 	// Rate its words a second. Zero is no limit.
 	Idle, Stall time.Duration
 	Rate        int
 	// Local is set where there is no server, and so nobody else.
 	Local bool
-}
-
-// An Invitation is how to reach the server. A part is empty if that way is off.
-type Invitation struct {
-	// SSH and Telnet are whole command lines. Web is a URL with no final slash.
-	SSH, Telnet, Web string
-}
-
-// JoinBySSH is the command line that takes a seat in a room.
-func (i Invitation) JoinBySSH(code string) string {
-	return "ssh -t" + strings.TrimPrefix(i.SSH, "ssh") + " join " + code
 }
 
 // A Client is what a transport hands over, besides the console.
@@ -86,130 +69,80 @@ func (svc *Service) NewPace() *rate.Limiter {
 	return rate.NewLimiter(rate.Limit(svc.Rate), Burst)
 }
 
-type session struct {
-	*Service
-	client  Client
-	con     *console.Console
-	visitor *hub.Visitor
-
-	standing  console.Prompt // the last prompt that had text
-	slowed    bool
-	games     int
-	last      *store.Game // this session's last game, practice included
-	unspoken  bool        // the lobby has yet to comment on it
-	offered   bool        // the lobby has offered a guest a name
-	lastRoom  string      // for commands that leave the code out
-	inside    string      // the room that the session is in
-	seatedIn  string      // the same, if it has a seat there
-	announced bool        // the room itself shows that the last command worked
-}
-
 // Run serves one session and closes its console. A panic ends only the session.
 func (svc *Service) Run(con *console.Console, client Client) {
-	s := &session{Service: svc, client: client, con: con}
+	env := svc.newEnv(con, &client)
 	con.Watch(svc.Idle, svc.Stall)
-	status := exitRefused
+	status := command.ExitRefused
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.event(svc.Log.Error()).Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("session panicked")
+			env.Event(svc.Log.Error()).Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("session panicked")
 			con.Error("Something went wrong on the server, sorry. This session ends here.")
 		}
 		con.Close(status)
-		if s.visitor != nil {
-			s.visitor.Leave()
+		if env.Visitor != nil {
+			env.Visitor.Leave()
 		}
 	}()
 	var err error
-	if s.visitor, err = svc.Hub.Enter(client.Credential, con); err != nil {
+	env.Visitor, err = svc.Hub.Enter(client.Credential, con)
+	if err != nil {
 		con.Error(err.Error())
 		return
 	}
-	status = s.run()
-}
-
-func (s *session) run() (status int) {
-	began, open := time.Now(), s.Metrics.Sessions.WithLabelValues(s.client.Transport)
+	began, open := time.Now(), svc.Metrics.Sessions.WithLabelValues(client.Transport)
 	open.Inc()
-	s.Metrics.SessionsTotal.WithLabelValues(s.client.Transport).Inc()
-	s.routine().Msg("connected")
+	svc.Metrics.SessionsTotal.WithLabelValues(client.Transport).Inc()
+	env.Routine().Msg("connected")
 	defer func() {
 		open.Dec()
-		s.routine().Str("cause", s.endCause()).Int("games", s.games).Dur("duration", time.Since(began)).Msg("disconnected")
+		env.Routine().Str("cause", endCause(env)).Int("games", env.Games).Dur("duration", time.Since(began)).Msg("disconnected")
 	}()
-	switch command := s.client.Command; {
-	case len(command) > console.MaxLine:
-		s.refuseLongLine()
-		return exitUsage
-	case strings.TrimSpace(command) != "":
-		s.pace()
-		return s.report(s.execute(console.Plain(command)))
+	status = serve(env, client.Command, cmp.Or(client.Start, svc.Start))
+}
+
+func (svc *Service) newEnv(con *console.Console, client *Client) *command.Env {
+	env := &command.Env{
+		Term: &terminal.Terminal{Console: con, Metrics: svc.Metrics, Limiter: client.Pace},
+		Hub:  svc.Hub, Log: &svc.Log, Metrics: svc.Metrics, Secrets: svc.Secrets, Invitation: &svc.Invitation,
+		Local: svc.Local, Alone: client.Command != "",
 	}
-	if start := cmp.Or(s.client.Start, s.Start); start != "" {
-		s.report(s.execute(console.Plain(start)))
-		if s.con.Exhausted() {
-			return exitDone
+	if tell := client.Page; tell != nil {
+		env.Term.BeforePrompt = func(numeric, secret bool) {
+			tell(PageState{Token: env.Visitor.Token, Room: env.SeatedIn, Numeric: numeric, Secret: secret})
 		}
-		s.con.Print("\n")
 	}
-	s.lobby()
-	return exitDone
+	return env
 }
 
-// ending returns why the session must end, or nil if it need not.
-func (s *session) ending() *console.Ending {
-	ending, _ := errors.AsType[*console.Ending](context.Cause(s.con.Context()))
-	return ending
+// serve runs one command alone, or else any start command and then the lobby.
+func serve(env *command.Env, alone, start string) (status int) {
+	switch {
+	case len(alone) > console.MaxLine:
+		env.Term.RefuseLongLine()
+		return command.ExitUsage
+	case strings.TrimSpace(alone) != "":
+		env.Term.Pace()
+		return env.Report(execute(env, console.Plain(alone)))
+	}
+	if start != "" {
+		env.Report(execute(env, console.Plain(start)))
+		if env.Term.Exhausted() {
+			return command.ExitDone
+		}
+		env.Term.Print("\n")
+	}
+	lobby(env)
+	return command.ExitDone
 }
 
-func (s *session) endCause() string {
-	ending := s.ending()
+func endCause(env *command.Env) string {
+	ending := env.Term.Ending()
 	switch ending {
 	case nil:
 		return "left"
 	case console.ErrIdle, console.ErrStalled:
-		s.Metrics.Refused(strings.ReplaceAll(ending.Cause, " ", "_"))
+		env.Metrics.Refused(strings.ReplaceAll(ending.Cause, " ", "_"))
 	}
 	return ending.Cause
-}
-
-// routine starts an event that anyone can cause over and over. Past the quota of
-// their address it is nil, which logs nothing.
-func (s *session) routine() *zerolog.Event {
-	if !s.visitor.MayLog() {
-		return nil
-	}
-	return s.event(s.Log.Info())
-}
-
-// event adds who the session is to a log event.
-func (s *session) event(e *zerolog.Event) *zerolog.Event {
-	if s.visitor != nil {
-		e.Str("session", s.visitor.ID).Str("player", cmp.Or(s.visitor.Name(), "guest"))
-	}
-	var peer [64]byte
-	return e.Str("transport", s.client.Transport).Bytes("peer", s.client.Peer.AppendTo(peer[:0]))
-}
-
-// report tells the player why a command failed, and returns its exit status.
-func (s *session) report(err error) int {
-	if err == nil {
-		return exitDone
-	}
-	if s.ending() != nil {
-		return exitRefused // the console has the last word
-	}
-	if usage, ok := errors.AsType[usageError](err); ok {
-		s.con.Error(string(usage))
-		return exitUsage
-	}
-	refusal, ok := errors.AsType[hub.Refusal](err)
-	if !ok {
-		s.event(s.Hub.Sampled().Error()).Err(err).Msg("command failed")
-		refusal = hub.ErrNoStorage
-	}
-	if refusal == hub.ErrGuest && s.client.Command != "" {
-		refusal += "\nWithout an SSH key, connect with no command, and type name or login there."
-	}
-	s.con.Error(string(refusal))
-	return exitRefused
 }

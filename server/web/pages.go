@@ -8,7 +8,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/view"
 )
 
 // A modeView is one mode's totals, with their picture.
@@ -40,7 +40,7 @@ func boardChoices(query hub.BoardQuery) [][]choice {
 		other := maps.Clone(shown)
 		for _, value := range values {
 			other.Set(key, value)
-			choices = append(choices, choice{cmp.Or(session.PeriodLabels[value], value), "/?" + other.Encode() + "#board", value == shown.Get(key)})
+			choices = append(choices, choice{cmp.Or(view.PeriodLabels[value], value), "/?" + other.Encode() + "#board", value == shown.Get(key)})
 		}
 		return choices
 	}
@@ -67,7 +67,7 @@ func (s *Site) homePage(w http.ResponseWriter, r request) error {
 		rows[i] = boardRow{row, percent(row.Score, max(leaders[0].Score, leaders[len(leaders)-1].Score))}
 	}
 	return sendPage(w, http.StatusOK, "home.html", struct {
-		session.Invitation
+		view.Invitation
 		Fingerprint string
 		Modes       []modeView
 		By          hub.Order

@@ -8,7 +8,7 @@ import (
 
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/view"
 )
 
 // What fits on a wall.
@@ -39,10 +39,10 @@ type wallRow struct {
 
 func newWall(room *hub.Room) wall {
 	status := room.Status()
-	w := wall{Status: status, Table: room.Table(status.Round), Rules: session.RulesText(status.Settings)}
+	w := wall{Status: status, Table: room.Table(status.Round), Rules: view.Rules(status.Settings)}
 	w.Scene, w.Headline = scene(status)
 	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
-		w.LastAction = session.ActionText(action)
+		w.LastAction = view.Action(action)
 	}
 	all := w.Table.Rows
 	if status.Round == 0 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/session/cmdline"
 )
 
 // commandLines gives each line's command, room, words and options, or its error.
@@ -23,7 +24,7 @@ var commandLines = map[string]string{
 	`admin announce Back at 5 --sorry`:    `admin announce "" ["Back at 5 --sorry"] map[]`,
 	`admin ban 10.0.0.0/8 --for 7d`:       `admin ban "" ["10.0.0.0/8"] map[for:7d]`,
 	`top -limit 3 -JSON`:                  `top "" [] map[json: limit:3]`,
-	`top --help`:                          `help "" ["top"] map[]`,
+	`? top`:                               `help "" ["top"] map[]`,
 	`top --limit`:                         `--limit needs a value.`,
 	`top --json=yes`:                      `--json takes no value.`,
 	`top --json --csv`:                    `Choose --json or --csv, not both.`,
@@ -32,13 +33,19 @@ var commandLines = map[string]string{
 	`admin rename ada`:                    `Something is missing.`,
 }
 
-func TestParseCommand(t *testing.T) {
+func TestParse(t *testing.T) {
 	for line, want := range commandLines {
 		var got string
-		if c, a, err := parseCommand(line); err != nil {
+		if c, args, err := parse(line); err != nil {
 			got, _, _ = strings.Cut(err.Error(), "\n")
 		} else {
-			got = fmt.Sprintf("%s %q %q %v", c.name, a.room, a.words, a.options)
+			options := map[string]string{}
+			for _, option := range c.Options {
+				if args.Has(option) {
+					options[option.Name] = args.Value(option)
+				}
+			}
+			got = fmt.Sprintf("%s %q %q %v", c.FullName(), args.Subject, args.Words, options)
 		}
 		if got != want {
 			t.Errorf("%s gives %s, want %s", line, got, want)
@@ -46,26 +53,28 @@ func TestParseCommand(t *testing.T) {
 	}
 }
 
-func FuzzParseCommand(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	for line := range commandLines {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		c, a, err := parseCommand(console.Plain(line))
+		c, args, err := parse(console.Plain(line))
 		if err != nil {
 			message := strings.ReplaceAll(err.Error(), "\n", " ")
-			if _, usage := errors.AsType[usageError](err); !usage || console.Plain(message) != message || console.Width(message) > 500 {
+			if _, usage := errors.AsType[cmdline.UsageError](err); !usage || console.Plain(message) != message || console.Width(message) > 500 {
 				t.Fatalf("the error is not fit to show: %q", err)
 			}
 			return
 		}
-		g := parseUsage(c.usage)
-		if len(a.words) < g.least || len(a.words) > g.most {
-			t.Fatalf("%s took the words %q", c.name, a.words)
+		given, most := len(args.Words), len(c.Words)
+		tooFew := given < most && !c.Words[given].Optional && !args.Help
+		tooMany := given > most && (most == 0 || !c.Words[most-1].Several)
+		if tooFew || tooMany {
+			t.Fatalf("%s took the words %q", c.FullName(), args.Words)
 		}
-		for name, value := range a.options {
-			if form, known := g.values[name]; !known || (form == "") != (value == "") {
-				t.Fatalf("%s took --%s %q", c.name, name, value)
+		for _, option := range c.Options {
+			if args.Has(option) && (option.Value == "") != (args.Value(option) == "") {
+				t.Fatalf("%s took --%s %q", c.FullName(), option.Name, args.Value(option))
 			}
 		}
 	})

@@ -1,15 +1,16 @@
-package session
+package room
 
 import (
 	"time"
 
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/view"
 )
 
-// nextCue is the count of seconds at which there is something to say, or 0: a
+// nextCountdown is the count of seconds at which there is something to say, or 0: a
 // break is announced and counted down from 3, and a round gets one warning.
-func (f *follower) nextCue(status hub.Status) int {
+func (f *follower) nextCountdown(status hub.Status) int {
 	switch {
 	case !status.Running():
 		return 0
@@ -24,30 +25,30 @@ func (f *follower) nextCue(status hub.Status) int {
 	}
 }
 
-func (f *follower) cue(status hub.Status) {
+func (f *follower) countDown(status hub.Status) {
 	left := status.SecondsLeft()
-	if left == 0 || left > f.nextCue(status) {
+	if left == 0 || left > f.nextCountdown(status) {
 		return
 	}
 	switch {
 	case status.Phase == tournament.Playing:
-		f.con.Notice(timeLeftText(status) + "!")
+		f.term.Notice(view.TimeLeft(status) + "!")
 	case f.countdown == 0:
-		f.con.Notice(headline(status))
+		f.term.Notice(view.Headline(status))
 	default:
-		f.con.Notice(whole(left) + "...")
+		f.term.Notice(view.Whole(left) + "...")
 	}
 	f.countdown = left
 }
 
-func (f *follower) untilCue(status hub.Status) time.Duration {
+func (f *follower) untilCountdown(status hub.Status) time.Duration {
 	wait := time.Hour
-	if f.doubtful {
+	if f.guessUnconfirmed {
 		wait = time.Second / 2 // to look whether it has come through
 	}
-	if cue := f.nextCue(status); cue > 0 && status.Left > 0 {
-		// While storage fails the clock stands, perhaps a hair short of the cue.
-		wait = min(wait, max(status.Left-time.Duration(cue)*time.Second, 20*time.Millisecond))
+	if next := f.nextCountdown(status); next > 0 && status.Left > 0 {
+		// While storage fails the clock stands, perhaps a hair short of the count.
+		wait = min(wait, max(status.Left-time.Duration(next)*time.Second, 20*time.Millisecond))
 	}
 	return wait
 }

@@ -1,4 +1,4 @@
-package session
+package room
 
 import (
 	"errors"
@@ -10,13 +10,17 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/view"
 )
 
 // A follower tells the story of a room in plain lines, to a player or a watcher.
 // At each wake it compares the room with what it has told, and tells the rest,
 // so one that has lagged, or has just come back, needs no other path.
 type follower struct {
-	*session
+	env    *command.Env
+	term   *terminal.Terminal
 	room   *hub.Room
 	seat   *hub.Seat // nil for a watcher
 	isHost bool
@@ -28,14 +32,13 @@ type follower struct {
 	playing           bool
 	countdown         int // the last count of seconds shown in this round or break
 
-	asked    bool // a prompt stands, unanswered
-	doubtful bool // a guess met failing storage, and may be stored for all that
+	standing         console.Prompt
+	asked            bool // a prompt stands, unanswered
+	guessUnconfirmed bool // a guess met failing storage, and may be stored for all that
 }
 
-func (s *session) follow(room *hub.Room, seat *hub.Seat) error {
-	f := &follower{session: s, room: room, seat: seat, isHost: room.HostedBy(s.visitor)}
-	s.inside = room.Code
-	defer func() { s.inside = "" }()
+func follow(env *command.Env, room *hub.Room, seat *hub.Seat) error {
+	f := &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.HostedBy(env.Visitor)}
 	f.welcome()
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
@@ -47,31 +50,31 @@ func (s *session) follow(room *hub.Room, seat *hub.Seat) error {
 				return err
 			}
 		}
-		f.narrate(status)
+		f.catchUp(status)
 		if status.Phase == tournament.Finished {
 			table := room.Table(status.Round)
-			f.say(s.podiumText(status, table, f.ownRow(table)))
+			f.say(podiumText(env.Term, status, table, f.ownRow(table)))
 			return nil
 		}
 		f.ask()
 		var err error
 		if line == "" || !f.playing || f.opened != round {
-			timer.Reset(f.untilCue(status))
-			line, err = s.readLine(console.Wake{Signal: status.ForPlayers, Timer: timer.C, Outlast: f.outlasts(seat)})
+			timer.Reset(f.untilCountdown(status))
+			line, err = env.Term.ReadLine(console.Wake{Signal: status.ForPlayers, Timer: timer.C, Outlast: outlastsInput(f.env, seat)})
 		}
 		switch {
 		case errors.Is(err, console.ErrWoken):
-		case err != nil || isQuit(line) || s.ending() != nil:
-			s.con.EndLine()
+		case err != nil || terminal.IsQuit(line) || env.Term.Ending() != nil:
+			env.Term.EndLine()
 			return nil
 		default:
-			line = f.hear(line)
+			line = f.handleLine(line)
 		}
 	}
 }
 
-// outlasts keeps a script's watch going, although it sends no input.
-func (s *session) outlasts(seat *hub.Seat) bool { return seat == nil && s.client.Command != "" }
+// outlastsInput keeps a script's watch going, although it sends no input.
+func outlastsInput(env *command.Env, seat *hub.Seat) bool { return seat == nil && env.Alone }
 
 func (f *follower) welcome() {
 	status := f.room.Status()
@@ -79,27 +82,27 @@ func (f *follower) welcome() {
 	if status.Phase == tournament.Finished {
 		return
 	}
-	f.con.Print("\n" + f.bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ".\n" +
-		RulesText(status.Settings) + "\n" + seedHashText(status) + "\n")
+	f.term.Print("\n" + f.term.Bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ".\n" +
+		view.Rules(status.Settings) + "\n" + seedHashText(status) + "\n")
 	if f.seat != nil {
-		f.con.Print("You play as " + f.bold(f.seat.Name()) + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n")
+		f.term.Print("You play as " + f.term.Bold(f.seat.Name()) + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n")
 	}
-	if f.seat != nil && f.visitor.KnownByKey() && !f.isHost {
-		f.con.Print("Not you? If others share your SSH key, connect as the user guest instead.\n")
+	if f.seat != nil && f.env.Visitor.KnownByKey() && !f.isHost {
+		f.term.Print("Not you? If others share your SSH key, connect as the user guest instead.\n")
 	}
 	if f.seat == nil && status.Phase == tournament.Lobby {
-		f.con.Print(f.joiningText(status.Code))
+		f.term.Print(joiningText(f.env.Invitation, status.Code))
 	}
 	if f.isHost {
-		f.con.Print(hostHint + "\n")
+		f.term.Print(hostHint + "\n")
 	}
 	if f.isHost && f.seat != nil {
-		f.con.Print("If you cut short, void, kick or reseat, you play on unranked.\n")
+		f.term.Print("If you cut short, void, kick or reseat, you play on unranked.\n")
 	}
 	if status.Phase == tournament.Lobby {
-		f.con.Print("Waiting for the host to start.\n")
+		f.term.Print("Waiting for the host to start.\n")
 	} else if status.Paused && (status.Phase == tournament.Break || f.seat == nil) {
-		f.con.Print(pausedText(status))
+		f.term.Print(pausedText(status))
 	}
 }
 
@@ -108,27 +111,27 @@ const hostHint = "You are the host: type start, pause, resume, next or end. For 
 // say prints the room's own output, in place of any standing prompt.
 func (f *follower) say(text string) {
 	if f.asked {
-		f.con.Retract()
+		f.term.Retract()
 		f.asked = false
 	}
-	f.con.Print(text)
+	f.term.Print(text)
 }
 
 func (f *follower) ask() {
 	prompt := console.Prompt{Open: true, Patient: true}
 	if f.playing {
 		prompt.Text, prompt.Open = game.GuessPrompt.Text, false
-	} else if f.isHost && !f.outlasts(f.seat) {
+	} else if f.isHost && !outlastsInput(f.env, f.seat) {
 		prompt.Text = "host> "
 	}
 	if !f.asked || prompt != f.standing {
 		f.say("")
-		f.prompt(prompt, f.playing)
+		f.term.PromptFor(prompt, f.playing)
 		f.asked, f.standing = true, prompt
 	}
 }
 
-func (f *follower) narrate(status hub.Status) {
+func (f *follower) catchUp(status hub.Status) {
 	f.showHints()
 	if status.Phase == tournament.Lobby && status.Arrivals > f.arrivals {
 		f.say(f.arrivalsText(status))
@@ -143,18 +146,19 @@ func (f *follower) narrate(status hub.Status) {
 	if status.Round > max(f.opened, status.Closed) {
 		f.openRound(status)
 	}
-	f.cue(status)
+	f.countDown(status)
 }
 
 // announce tells of an action, and of the time left if that has changed.
 func (f *follower) announce(action hub.Action, status hub.Status) {
-	text := ActionText(action)
+	text := view.Action(action)
 	if action.Kind == tournament.Resume || action.Kind == tournament.Extend {
-		if f.countdown = 0; status.Phase == tournament.Playing && status.SecondsLeft() > f.nextCue(status) {
-			text += " " + timeLeftText(status) + "."
+		f.countdown = 0
+		if status.Phase == tournament.Playing && status.SecondsLeft() > f.nextCountdown(status) {
+			text += " " + view.TimeLeft(status) + "."
 		}
 	}
-	f.con.Notice(text)
+	f.term.Notice(text)
 }
 
 func (f *follower) arrivalsText(status hub.Status) string {
@@ -170,7 +174,7 @@ func (f *follower) arrivalsText(status hub.Status) string {
 	}
 	text := "Arrived: " + strings.Join(names, ", ")
 	if more := arrived - len(names); more > 0 {
-		text += " and " + whole(more) + " more"
+		text += " and " + view.Whole(more) + " more"
 	}
 	return fmt.Sprintf("%s (%d here)\n", text, status.Seated)
 }
@@ -182,20 +186,21 @@ func (f *follower) openRound(status hub.Status) {
 	if f.seat == nil {
 		return
 	}
-	f.con.DropTyping() // what was typed between rounds is no guess
+	f.term.DropTyping() // what was typed between rounds is no guess
 	f.say(game.Thinking)
 	hunt := f.seat.Hunt(f.opened)
 	for _, move := range hunt.Moves() {
 		f.say(fmt.Sprintf("You guessed %d: %s\n", move.Guess, move.Hint))
 	}
 	f.turns, f.playing = len(hunt.Guesses), !hunt.Over()
-	switch left, full := status.SecondsLeft(), status.Settings.Seconds; {
+	left, full := status.SecondsLeft(), status.Settings.Seconds
+	switch {
 	case status.Paused:
 		f.say(pausedText(status))
 	case !f.playing:
 		f.say(waitingText(status))
-	case (left < full-1 || left > full) && left > f.nextCue(status):
-		f.con.Notice(timeLeftText(status) + ".")
+	case (left < full-1 || left > full) && left > f.nextCountdown(status):
+		f.term.Notice(view.TimeLeft(status) + ".")
 	}
 }
 
@@ -206,13 +211,15 @@ func (f *follower) showHints() {
 	}
 	hunt := f.seat.Hunt(f.opened)
 	for _, guess := range hunt.Guesses[f.turns:] {
-		if f.turns++; f.doubtful {
+		f.turns++
+		if f.guessUnconfirmed {
 			f.say(fmt.Sprintf("Your guess of %d came through after all:\n", guess))
 		}
 		f.say(game.ClassicReply(hunt.Hint(guess), f.turns))
-		f.doubtful = false
+		f.guessUnconfirmed = false
 	}
-	if f.playing = !hunt.Over(); !f.playing {
+	f.playing = !hunt.Over()
+	if !f.playing {
 		if status := f.room.Status(); status.Closed < f.opened {
 			f.say(waitingText(status))
 		}
@@ -223,15 +230,15 @@ func (f *follower) closeRound(status hub.Status) {
 	if f.playing {
 		f.say("The round is over.")
 		if hunt := f.seat.Hunt(f.opened); len(hunt.Guesses) > 0 {
-			f.say(" Your number was " + whole(hunt.Secret) + ".")
+			f.say(" Your number was " + view.Whole(hunt.Secret) + ".")
 		}
 		f.say("\n")
-		f.con.DropTyping()
+		f.term.DropTyping()
 	}
-	f.closed, f.playing, f.doubtful, f.countdown = status.Closed, false, false, 0
+	f.closed, f.playing, f.guessUnconfirmed, f.countdown = status.Closed, false, false, 0
 	if status.Phase != tournament.Finished {
 		table := f.room.Table(f.closed)
-		f.say(f.resultsText(f.closed, table, f.ownRow(table)))
+		f.say(resultsText(f.term, f.closed, table, f.ownRow(table)))
 	}
 }
 
@@ -242,9 +249,9 @@ func (f *follower) ownRow(table *hub.Table) *hub.Row {
 	return f.seat.Row(table)
 }
 
-// hear takes a guess or a command, and returns the words left over.
-func (f *follower) hear(line string) (rest string) {
-	f.pace()
+// handleLine takes a guess or a command, and returns the words left over.
+func (f *follower) handleLine(line string) (rest string) {
+	f.term.Pace()
 	f.asked = false
 	word, rest := game.NextWord(line)
 	guess, isNumber := game.ParseNumber(word)
@@ -252,45 +259,19 @@ func (f *follower) hear(line string) (rest string) {
 	case word == "":
 	case isNumber && f.playing:
 		err := f.seat.Guess(f.opened, f.turns+1, guess)
-		if f.doubtful = err != nil && (f.doubtful || errors.Is(err, hub.ErrRoomStalled)); f.worked(err) {
+		f.guessUnconfirmed = err != nil && (f.guessUnconfirmed || errors.Is(err, hub.ErrRoomStalled))
+		if err == nil {
 			return rest
 		}
+		f.env.Notify(err)
 	case isRoomCommand(word):
-		f.worked(f.roomCommand(line))
+		runInside(f.env, f.room, line)
 	case f.playing:
-		f.con.Print(game.NotANumber)
+		f.term.Print(game.NotANumber)
 	case f.seat != nil:
-		f.con.Notice("No round is open for you just now, so that was no guess.")
+		f.term.Notice("No round is open for you just now, so that was no guess.")
 	default:
-		f.con.Notice(watchHint)
+		f.term.Notice(watchHint)
 	}
 	return ""
-}
-
-// worked shows a refusal as a notice. As an error it could reach a terminal
-// after the prompt that follows it, by the other of SSH's two streams.
-func (s *session) worked(err error) bool {
-	if refusal, ok := errors.AsType[hub.Refusal](err); ok && s.ending() == nil {
-		s.con.Notice(string(refusal))
-		return false
-	}
-	return s.report(err) == exitDone
-}
-
-func isRoomCommand(word string) bool {
-	word = game.Fold(word)
-	return word == "help" || word == "room" || lookUp("room "+word) != nil
-}
-
-// roomCommand runs a line typed inside a room, where room and its code go without saying.
-func (s *session) roomCommand(line string) error {
-	s.lastRoom = s.inside
-	switch word, _ := game.NextWord(line); game.Fold(word) {
-	case "help":
-		return s.execute("help room")
-	case "room":
-		return s.execute(line)
-	default:
-		return s.execute("room " + line)
-	}
 }

@@ -1,0 +1,70 @@
+package account
+
+import (
+	"errors"
+
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
+)
+
+const (
+	loginEnds  = "This login ends with the command. To stay logged in, connect with no command.\n"
+	logoutEnds = "That ends with the command. To play as a guest, connect as the user guest.\n"
+)
+
+func login(env *command.Env, args cmdline.Args) error {
+	name, err := env.Hub.Find(args.Text())
+	if errors.Is(err, hub.ErrNoSuchPlayer) && len(args.Words) > 1 {
+		return command.Refusal("Give just a player's name, as in: login ada. The passcode comes next.")
+	}
+	if err != nil {
+		return err
+	}
+	passcode, err := env.Term.Ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
+	if err != nil || passcode == "" {
+		return terminal.ErrCancelled
+	}
+	return sayIfAlone(env, Login(env, name, passcode), loginEnds)
+}
+
+// Login plays as a player from now on, if the passcode is theirs.
+func Login(env *command.Env, name, passcode string) error {
+	playedAsGuest := env.Visitor.Guest() && env.OfferedName
+	if err := env.Visitor.Login(name, passcode); err != nil {
+		return err
+	}
+	if playedAsGuest { // or anyone could log in only after a good game
+		env.Term.Print("Games from now on are yours. Those that you played as a guest are not.\n")
+	}
+	env.LastGame, env.LastRoom = nil, ""
+	env.Term.Print("Welcome back, " + env.Visitor.Name() + ".\n")
+	warnOfTelnet(env)
+	return nil
+}
+
+func logout(env *command.Env, _ cmdline.Args) error {
+	env.LastGame, env.LastRoom = nil, ""
+	if err := env.Visitor.Logout(); err != nil {
+		return err
+	}
+	env.Term.Print("You are now a guest.\n")
+	return sayIfAlone(env, nil, logoutEnds)
+}
+
+// sayIfAlone follows a change of player. Given to SSH as its command, that is
+// over as soon as it is made.
+func sayIfAlone(env *command.Env, err error, text string) error {
+	if err == nil && env.Alone {
+		env.Term.Print(text)
+	}
+	return err
+}
+
+func warnOfTelnet(env *command.Env) {
+	if env.Visitor.Transport == "telnet" {
+		env.Term.Print("Telnet is not encrypted, so do not rely on a passcode staying secret.\n")
+	}
+}

@@ -1,0 +1,70 @@
+// Package command has what all of a session's commands share: the environment
+// that they run in, and how their errors reach the player and the log.
+package command
+
+import (
+	"cmp"
+
+	"github.com/rs/zerolog"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/metrics"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/view"
+)
+
+// A Handler runs a command.
+type Handler = func(*Env, cmdline.Args) error
+
+// A Table lists commands. Each package of commands exports one.
+type Table = cmdline.Table[Handler]
+
+// An Env is what a command is given. There is one for each session.
+type Env struct {
+	Term    *terminal.Terminal
+	Visitor *hub.Visitor
+
+	Hub        *hub.Hub
+	Log        *zerolog.Logger
+	Metrics    *metrics.Metrics
+	Secrets    game.Secrets
+	Invitation *view.Invitation
+	// Local is set where there is no server, and so nobody else.
+	Local bool
+	// Alone is set if the session runs one command and no lobby.
+	Alone bool
+
+	// Games counts this session's games, and LastGame is the last, practice included.
+	Games    int
+	LastGame *store.Game
+	// GameIsNew is set until the lobby has commented on LastGame.
+	GameIsNew bool
+	// OfferedName is set once the lobby has offered a guest a name.
+	OfferedName bool
+	// LastRoom is for commands that leave the code out. SeatedIn is the room in
+	// which the session is playing now.
+	LastRoom, SeatedIn string
+}
+
+// Event adds who the session is to a log event.
+func (env *Env) Event(e *zerolog.Event) *zerolog.Event {
+	v := env.Visitor
+	if v == nil {
+		return e
+	}
+	var peer [64]byte
+	return e.Str("session", v.ID).Str("player", cmp.Or(v.Name(), "guest")).
+		Str("transport", v.Transport).Bytes("peer", v.Peer.AppendTo(peer[:0]))
+}
+
+// Routine starts a log event that anyone can cause over and over. Past the quota
+// of their address it is nil, which logs nothing.
+func (env *Env) Routine() *zerolog.Event {
+	if !env.Visitor.MayLog() {
+		return nil
+	}
+	return env.Event(env.Log.Info())
+}

@@ -1,0 +1,65 @@
+package command
+
+import (
+	"errors"
+
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/terminal"
+)
+
+// The exit statuses of a command.
+const (
+	ExitDone    = 0
+	ExitRefused = 1
+	ExitUsage   = 2
+)
+
+// A Refusal is a command's own reason to do nothing, in words for the player.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Report tells the player why a command failed, and returns its exit status.
+func (env *Env) Report(err error) int {
+	if err == nil {
+		return ExitDone
+	}
+	if env.Term.Ending() != nil {
+		return ExitRefused // the console has the last word
+	}
+	if usage, ok := errors.AsType[cmdline.UsageError](err); ok {
+		env.Term.Error(string(usage))
+		return ExitUsage
+	}
+	env.Term.Error(env.explain(err))
+	return ExitRefused
+}
+
+// Notify is Report for a screen that goes on prompting. It shows the reason as a
+// notice, since an error could reach a terminal after the next prompt, by the
+// other of SSH's two streams.
+func (env *Env) Notify(err error) {
+	if _, isUsage := errors.AsType[cmdline.UsageError](err); isUsage || err == nil || env.Term.Ending() != nil {
+		env.Report(err)
+		return
+	}
+	env.Term.Notice(env.explain(err))
+}
+
+// explain puts an error in words that are safe to show. One that is no refusal is
+// a failure, whose detail goes to the log.
+func (env *Env) explain(err error) string {
+	if _, own := errors.AsType[Refusal](err); own || errors.Is(err, terminal.ErrCancelled) {
+		return err.Error()
+	}
+	refusal, ok := errors.AsType[hub.Refusal](err)
+	if !ok {
+		env.Event(env.Hub.Sampled().Error()).Err(err).Msg("command failed")
+		refusal = hub.ErrNoStorage
+	}
+	if refusal == hub.ErrGuest && env.Alone {
+		return refusal.Error() + "\nWithout an SSH key, connect with no command, and type name or login there."
+	}
+	return refusal.Error()
+}

@@ -1,0 +1,75 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/view"
+)
+
+func showStats(env *command.Env, args cmdline.Args) (err error) {
+	var stats hub.Stats
+	title := "Your games on this connection"
+	switch {
+	case args.Has(globalOption) && args.Text() != "":
+		return cmdline.Errorf("Choose a name or --global, not both.")
+	case args.Has(globalOption):
+		title = "Everyone's games"
+		stats, err = env.Hub.GlobalStats()
+	case args.Text() != "":
+		stats, err = env.Hub.PlayerStats(args.Text())
+	default:
+		stats, err = env.Visitor.Stats()
+	}
+	if err != nil {
+		return err
+	}
+	if args.Has(cmdline.JSON) {
+		return view.WriteJSON(env.Term, stats)
+	}
+	if stats.Name != nil {
+		title = "The games of " + *stats.Name
+	}
+	t := terminal.NewTable("lrrrrrrr", "mode", "games", "guesses", "mean", "most", "abandoned", "waste", "rank")
+	for _, mode := range hub.Modes {
+		m := stats.Modes[mode]
+		t.Add(string(mode), view.Whole(m.Games), view.Whole(m.Guesses), view.Either(m.GuessesPerGame, view.TwoPlaces, "-"), view.Whole(m.MaxGuesses),
+			view.Whole(m.Abandoned), view.Either(m.WastePerGame, view.TwoPlaces, "-"), view.Either(m.Rank, view.Whole, "-"))
+	}
+	env.Term.Print(env.Term.Bold(title) + "\n\n" + env.Term.Render(t))
+	// One histogram, of the mode played most, keeps it all on one screen.
+	most := slices.MaxFunc(hub.Modes, func(a, b game.Mode) int { return cmp.Compare(stats.Modes[a].Games, stats.Modes[b].Games) })
+	if stats.Modes[most].Games > 0 {
+		env.Term.Print(fmt.Sprintf("\nGuesses a game in %s\n%s", most, histogram(env.Term, stats.Histograms[most])))
+	}
+	return nil
+}
+
+func histogram(term *terminal.Terminal, counts []int64) string {
+	const longestBar = 50
+	var lines []string
+	tallest, last := slices.Max(counts), 0
+	for i, games := range counts {
+		if games == 0 && lines == nil {
+			continue
+		}
+		label := view.Whole(i+1) + " "
+		if i == len(counts)-1 {
+			label = view.Whole(i+1) + "+"
+		}
+		line := fmt.Sprintf("%5s|", label)
+		if games > 0 {
+			line += term.Accent(strings.Repeat("#", int((games*longestBar+tallest-1)/tallest))) + " " + view.Whole(games)
+			last = len(lines)
+		}
+		lines = append(lines, line+"\n")
+	}
+	return strings.Join(lines[:last+1], "")
+}

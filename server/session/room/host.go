@@ -1,0 +1,120 @@
+package room
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/view"
+)
+
+func host(env *command.Env, args cmdline.Args) error {
+	settings := tournament.Defaults
+	settings.Title = cmp.Or(strings.TrimSpace(args.Value(titleOption)), settings.Title)
+	settings.Scoring = cmp.Or(tournament.Scoring(game.Fold(args.Value(scoringOption))), settings.Scoring)
+	err := cmp.Or(args.Number(roundsOption, &settings.Rounds), args.Number(secondsOption, &settings.Seconds), args.Number(breakOption, &settings.Break))
+	err = cmp.Or(err, settings.Check())
+	if err != nil {
+		return cmdline.UsageError(err.Error())
+	}
+	code, err := env.Visitor.Host(settings)
+	if err != nil {
+		return err
+	}
+	env.LastRoom = code
+	env.Event(env.Log.Info()).Str("room", code).Str("title", settings.Title).Msg("room made")
+	if args.Has(cmdline.JSON) {
+		return view.WriteJSON(env.Term, map[string]string{"code": code})
+	}
+	env.Term.Print("Your room's code is " + env.Term.Bold(code) + ". " + view.Rules(settings) + "\n\n" + joiningText(env.Invitation, code))
+	if env.Invitation.Web != "" {
+		env.Term.Print("For the projector:\n  " + env.Invitation.Web + "/rooms/" + code + "\n")
+	}
+	env.Term.Print(fmt.Sprintf("\nTo run it, type watch %s (or join %[1]s to play too), and then: start\n", code))
+	return nil
+}
+
+// withRoom opens a room for a command. Without a code it is the session's last
+// room, or else the newest that the player hosts.
+func withRoom(env *command.Env, code string, use func(*hub.Room) error) error {
+	code = cmp.Or(code, env.LastRoom)
+	if code == "" {
+		var err error
+		if code, err = env.Visitor.HostedRoom(); err != nil {
+			return err
+		}
+		if code == "" {
+			return cmdline.Errorf("Which room? Give its code, as in: join KXPTR")
+		}
+	}
+	room, err := env.Visitor.OpenRoom(code)
+	if err != nil {
+		return err
+	}
+	defer room.Close()
+	env.LastRoom = room.Code
+	return use(room)
+}
+
+// control makes the command with which a host does one kind of thing.
+func control(kind tournament.Kind) func(*call) error {
+	return func(c *call) error {
+		env, args := c.env, c.args
+		order := hub.Command{Kind: kind, Name: args.Text()}
+		if kind == tournament.Extend || kind == tournament.Void {
+			number, ok := game.ParseNumber(args.Text())
+			if !ok {
+				return cmdline.Errorf("%s takes a whole number.", kind)
+			}
+			order = hub.Command{Kind: kind, Number: number}
+		}
+		return withRoom(env, args.Subject, func(room *hub.Room) error {
+			code, err := room.Control(env.Visitor, order)
+			switch {
+			case err != nil:
+				return err
+			case code != "":
+				c.reply = oneTimeCode
+				env.Term.Print(fmt.Sprintf("This opens that seat, once. Its player types: join %s %s\n", room.Code, code))
+			case c.inside == room.Code:
+				c.reply = noReply
+			default:
+				env.Term.Print(fmt.Sprintf("Done: %s in room %s.\n", strings.TrimSpace(string(kind)+" "+args.Text()), room.Code))
+			}
+			return nil
+		})
+	}
+}
+
+func standings(c *call) error {
+	env, args := c.env, c.args
+	return withRoom(env, args.Subject, func(room *hub.Room) error {
+		if args.Has(cmdline.JSON) {
+			return view.WriteJSON(env.Term, room.Standings())
+		}
+		status := room.Status()
+		table := room.Table(status.Round)
+		env.Term.Print(env.Term.Bold(status.Settings.Title) + "\nRoom " + status.Code + ". " + view.Headline(status) + "\n\n" + env.Term.Render(standingsTable(table.Rows, nil)))
+		return nil
+	})
+}
+
+func export(c *call) error {
+	env, args := c.env, c.args
+	return withRoom(env, args.Subject, func(room *hub.Room) error {
+		export, err := room.Export()
+		switch {
+		case err != nil:
+			return err
+		case args.Has(cmdline.CSV):
+			return view.WriteExportCSV(env.Term, export.Export)
+		}
+		_, err = env.Term.Write(export.JSON)
+		return err
+	})
+}

@@ -1,0 +1,124 @@
+package room
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/account"
+	"guess.example.org/guess/server/session/cmdline"
+	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/terminal"
+)
+
+func join(env *command.Env, args cmdline.Args) error {
+	return withRoom(env, args.Word(0), func(room *hub.Room) error {
+		if room.Status().Phase == tournament.Finished {
+			return command.Refusal(string(tournament.ErrFinished) + " For the results, type: watch " + room.Code)
+		}
+		j := joiner{env: env, term: env.Term, room: room}
+		seat, err := j.takeSeat(strings.Join(args.Words[min(1, len(args.Words)):], ""))
+		if err != nil {
+			return err
+		}
+		defer seat.Leave()
+		env.Visitor.SetActivity("tournament")
+		env.SeatedIn, env.LastGame = room.Code, nil
+		defer func() { env.SeatedIn = "" }()
+		defer env.Visitor.SetActivity("lobby")
+		if j.named {
+			if _, err := env.Term.Ask(console.Prompt{Text: "Press Enter once you have noted your passcode. ", Patient: true}); err != nil {
+				return nil
+			}
+		}
+		return follow(env, room, seat)
+	})
+}
+
+// A joiner finds out whose seat a session is to have.
+type joiner struct {
+	env   *command.Env
+	term  *terminal.Terminal
+	room  *hub.Room
+	named bool // a passcode has been shown
+}
+
+func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
+	if seatCode != "" {
+		return j.room.SitByCode(j.env.Visitor, seatCode)
+	}
+	for {
+		seat, err := j.room.Sit(j.env.Visitor, false)
+		switch {
+		case errors.Is(err, hub.ErrSeatLive):
+			j.term.Print("The seat of " + j.env.Visitor.Name() + " is in use on another connection.\n" +
+				"  1  new   join under another name (choose this if others share this key)\n" +
+				"  2  take  take the seat over (choose this if it is yours)\n")
+			if isNew, err := j.term.Choose("new", "take"); err != nil {
+				return nil, err
+			} else if !isNew {
+				return j.room.Sit(j.env.Visitor, true)
+			}
+		case !errors.Is(err, hub.ErrGuest):
+			return seat, err
+		}
+		if seat, err := j.askName(); seat != nil || err != nil {
+			return seat, err
+		}
+	}
+}
+
+// askName asks until the session plays under a name. It returns a seat only if
+// a host's code opened one.
+func (j *joiner) askName() (*hub.Seat, error) {
+	j.term.Print("You are joining: " + j.room.Status().Settings.Title + "\n")
+	if err := j.room.Vacancy(); err != nil {
+		j.term.Print(err.Error() + " If you have a seat, give its name.\n")
+	}
+	for {
+		name, err := j.term.Ask(console.Prompt{Text: "Your name? "})
+		if err != nil {
+			return nil, cmp.Or(j.room.Vacancy(), err)
+		}
+		if word, rest := game.NextWord(name); rest != "" && (game.Fold(word) == "login" || game.Fold(word) == "name") {
+			name = rest // as the lobby has taught them
+		}
+		var seat *hub.Seat
+		if taken, missing := j.env.Hub.Find(name); missing == nil {
+			seat, err = j.proveName(taken)
+		} else if closed := j.room.Vacancy(); closed != nil {
+			return nil, closed
+		} else {
+			err = account.Claim(j.env, name)
+			j.named = err == nil
+		}
+		if err == nil || errors.Is(err, terminal.ErrCancelled) || j.term.Ending() != nil {
+			return seat, err
+		}
+		j.env.Notify(err)
+	}
+}
+
+// proveName asks again after a wrong passcode, since that is what people type next.
+func (j *joiner) proveName(name string) (*hub.Seat, error) {
+	j.term.Print("That name is taken. If it is not yours, press Enter to pick another.\n")
+	for {
+		code, err := j.term.Ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
+		switch {
+		case err != nil:
+			return nil, err
+		case code == "":
+			return nil, command.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
+		case j.room.IsSeatCode(code):
+			return j.room.SitByCode(j.env.Visitor, code)
+		}
+		if err := account.Login(j.env, name, code); !errors.Is(err, hub.ErrWrongPasscode) {
+			return nil, err
+		}
+		j.term.Notice(string(hub.ErrWrongPasscode) + " Try again, or press Enter to pick another name.")
+	}
+}
