@@ -30,17 +30,17 @@ func startBuggy(t *testing.T) *Node {
 	sessions := &session.Service{Hub: h, Log: log, Metrics: counters, Secrets: func(span game.Span) int {
 		return map[int][]int{game.ClassicMax: {42}}[span.High][0]
 	}}
-	sshDoor, err := sshd.Door(sessions, NewKey(t).Signer)
+	overSSH, err := sshd.Transport(sessions, NewKey(t).Signer)
 	Must(t, err)
 	g := gate.New(gate.Limits{}, log, counters)
-	for address, door := range map[*string]gate.Door{
-		&node.SSH: sshDoor, &node.Telnet: telnet.Door(sessions), &node.Web: {Serve: func(*gate.Conn) { panic("a bug") }},
+	for address, transport := range map[*string]gate.Transport{
+		&node.SSH: overSSH, &node.Telnet: telnet.Transport(sessions), &node.Web: {Serve: func(*gate.Conn) { panic("a bug") }},
 	} {
 		listener, err := gate.Listen("127.0.0.1:0")
 		Must(t, err)
 		t.Cleanup(func() { listener.Close() })
 		*address = listener.Addr().String()
-		go g.Serve(listener, door)
+		go g.Serve(listener, transport)
 	}
 	return node
 }

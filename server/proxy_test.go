@@ -60,13 +60,42 @@ func TestOnlyNamedProxiesAreBelieved(t *testing.T) {
 	if sessions := node.Output(t, admin, "admin sessions"); strings.Contains(sessions, "192.0.2.1") {
 		t.Errorf("a stranger chose its address:\n%s", sessions)
 	}
-	const healthCheck = "\r\n\r\n\x00\r\nQUIT\n\x20\x00\x00\x00"
-	for _, sent := range []string{"no header at all\n", "PROXY TCP4 nonsense\r\n", healthCheck} {
+	for _, sent := range []string{"no header at all\n", "PROXY TCP4 nonsense\r\n"} {
 		if got := talkOver(t, viaProxy(t, node.Telnet, sent)).ExpectEnd(); got != "" {
 			t.Errorf("%q got %q", sent, got)
 		}
 	}
 	if failures := Events[struct{}](t, node.Log, "connection failed"); len(failures) != 2 {
 		t.Errorf("want two failures in:\n%s", node.Log)
+	}
+}
+
+const proxyV2 = "\r\n\r\n\x00\r\nQUIT\n"
+
+func TestAHeaderThatNamesNoClientLeavesTheProxysAddress(t *testing.T) {
+	t.Parallel()
+	for name, header := range map[string]string{
+		"LOCAL":                  proxyV2 + "\x20\x00\x00\x00",
+		"LOCAL with addresses":   proxyV2 + "\x20\x11\x00\x0c\xc0\x00\x02\x01\xc0\x00\x02\x01\x00\x01\x00\x01",
+		"UNSPEC":                 proxyV2 + "\x21\x00\x00\x00",
+		"UNKNOWN":                "PROXY UNKNOWN\r\n",
+		"UNKNOWN with addresses": "PROXY UNKNOWN 192.0.2.1 192.0.2.1 1 1\r\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			node := Start(t, behindProxy)
+			healthCheck := viaProxy(t, node.Telnet, header)
+			Must(t, healthCheck.CloseWrite())
+			WantText(t, TalkOver(t, healthCheck).ExpectEnd(), "")
+			TalkOver(t, viaProxy(t, node.Telnet, header)).Expect(Lobby)
+			TalkOver(t, OpenChannel(t, SSHOver(t, viaProxy(t, node.SSH, header), Login{}), "shell")).Expect(Lobby)
+			sessions := Events[struct{ Peer netip.AddrPort }](t, node.Log, "connected")
+			if len(sessions) != 2 || strings.Contains(node.Log.String(), "connection failed") {
+				t.Fatalf("want two sessions and no failure in:\n%s", node.Log)
+			}
+			for _, session := range sessions {
+				WantText(t, session.Peer.Addr().String(), OtherAddress)
+			}
+		})
 	}
 }

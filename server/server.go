@@ -110,20 +110,20 @@ func (s *Server) listen(config Config) (err error) {
 }
 
 func (s *Server) serve(config Config, hostKey ssh.Signer, sessions *session.Service) error {
-	sshDoor, err := sshd.Door(sessions, hostKey)
+	overSSH, err := sshd.Transport(sessions, hostKey)
 	if err != nil {
 		return err
 	}
-	telnetDoor := telnet.Door(sessions)
-	sshDoor.Proxies, telnetDoor.Proxies = config.TCPProxies, config.TCPProxies
+	overTelnet := telnet.Transport(sessions)
+	overSSH.Proxies, overTelnet.Proxies = config.TCPProxies, config.TCPProxies
 	s.gate = gate.New(config.Limits.Limits, s.log, sessions.Metrics)
 	s.site = web.New(web.Config{
 		Sessions: sessions, Gate: s.gate, Proxies: config.WebProxies, Fingerprint: s.Fingerprint,
 		Unnamed: config.Hostname == "" && config.WebURL == "",
 	})
-	for listener, door := range map[*net.TCPListener]gate.Door{s.ssh: sshDoor, s.telnet: telnetDoor, s.web: s.site.Door()} {
+	for listener, transport := range map[*net.TCPListener]gate.Transport{s.ssh: overSSH, s.telnet: overTelnet, s.web: s.site.Transport()} {
 		if listener != nil {
-			go s.gate.Serve(listener, door)
+			go s.gate.Serve(listener, transport)
 		}
 	}
 	s.monitor = &http.Server{Handler: sessions.Metrics.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}

@@ -27,10 +27,10 @@ type Conn struct {
 	closed atomic.Bool
 
 	// The gate's mutex guards these.
-	group   netip.Prefix // that it counts against, if any
-	resting *list.Element
-	timer   *time.Timer
-	served  bool
+	group                     netip.Prefix // that it counts against, if any
+	idle                      *list.Element
+	idleTimer, keepaliveTimer *time.Timer
+	served                    bool // it has had a session
 }
 
 func (c *Conn) Read(p []byte) (int, error) {
@@ -42,19 +42,40 @@ func (c *Conn) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// Arrived says that the connection has a session, and so may stay.
-func (c *Conn) Arrived() {
+// MarkActive says that the connection has a session, and so may stay.
+func (c *Conn) MarkActive() {
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
 	c.served = true
-	c.gate.wake(c)
+	c.gate.unmarkIdle(c)
 }
 
-// Rest says that it has none any more, and so is on the clock again.
-func (c *Conn) Rest() {
+// MarkIdle says that it has none any more. It is closed after Limits.Arrival, or
+// sooner to make room.
+func (c *Conn) MarkIdle() {
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
-	c.gate.rest(c)
+	c.gate.markIdle(c)
+}
+
+// KeepAlive calls send now and then, until that fails or the connection closes.
+// Relays cut links that carry no data, and TCP's own keepalives do not cross them.
+func (c *Conn) KeepAlive(send func() error) {
+	c.gate.mu.Lock()
+	defer c.gate.mu.Unlock()
+	if _, open := c.gate.open[c]; !open || c.keepaliveTimer != nil {
+		return
+	}
+	c.keepaliveTimer = time.AfterFunc(c.gate.limits.Keepalive, func() {
+		if send() != nil {
+			return
+		}
+		c.gate.mu.Lock()
+		defer c.gate.mu.Unlock()
+		if c.keepaliveTimer != nil {
+			c.keepaliveTimer.Reset(c.gate.limits.Keepalive)
+		}
+	})
 }
 
 // Close implements net.Conn.

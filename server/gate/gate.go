@@ -20,6 +20,8 @@ type Limits struct {
 	Connections, PerAddress int
 	// Arrival is how long a connection may stay without a session.
 	Arrival time.Duration
+	// Keepalive is the interval of Conn.KeepAlive. Zero is 45 seconds.
+	Keepalive time.Duration
 }
 
 // The reasons for turning a connection away, in words for the client.
@@ -38,7 +40,7 @@ type Gate struct {
 	mu        sync.Mutex
 	open      map[*Conn]struct{}
 	byAddress map[netip.Prefix]int
-	resting   list.List // of *Conn: those without a session, oldest first
+	idle      list.List // of *Conn: those without a session, oldest first
 	closed    bool
 }
 
@@ -52,6 +54,7 @@ func New(limits Limits, log zerolog.Logger, counters *metrics.Metrics) *Gate {
 		log.Warn().Int("connections", allowed).Int("open_files", files).Msg("the open-file limit lowers the limit on connections")
 	}
 	limits.Connections = min(cmp.Or(limits.Connections, allowed), allowed)
+	limits.Keepalive = cmp.Or(limits.Keepalive, defaultKeepalive)
 	return &Gate{
 		limits: limits, metrics: counters, refusing: make(chan struct{}, refusals),
 		log:  metrics.Sample(log),
@@ -72,7 +75,7 @@ func (g *Gate) admit(c *Conn) error {
 		return errFull
 	}
 	g.open[c] = struct{}{}
-	g.rest(c)
+	g.markIdle(c)
 	return nil
 }
 
@@ -102,14 +105,15 @@ func (g *Gate) claim(group netip.Prefix) error {
 }
 
 func (g *Gate) release(group netip.Prefix) {
-	if g.byAddress[group]--; g.byAddress[group] == 0 {
+	g.byAddress[group]--
+	if g.byAddress[group] == 0 {
 		delete(g.byAddress, group)
 	}
 }
 
-// evict closes the oldest resting connection that is eligible, if there is one.
+// evict closes the oldest idle connection that is eligible, if there is one.
 func (g *Gate) evict(eligible func(*Conn) bool) bool {
-	for e := g.resting.Front(); e != nil; e = e.Next() {
+	for e := g.idle.Front(); e != nil; e = e.Next() {
 		if c := e.Value.(*Conn); eligible(c) {
 			g.metrics.Refused("evicted")
 			g.drop(c)
@@ -119,33 +123,37 @@ func (g *Gate) evict(eligible func(*Conn) bool) bool {
 	return false
 }
 
-func (g *Gate) rest(c *Conn) {
-	if _, open := g.open[c]; !open || c.resting != nil {
+func (g *Gate) markIdle(c *Conn) {
+	if _, open := g.open[c]; !open || c.idle != nil {
 		return
 	}
-	c.resting = g.resting.PushBack(c)
+	c.idle = g.idle.PushBack(c)
 	if g.limits.Arrival > 0 {
-		c.timer = time.AfterFunc(g.limits.Arrival, func() {
+		c.idleTimer = time.AfterFunc(g.limits.Arrival, func() {
 			g.metrics.Refused("no_session")
 			c.Close()
 		})
 	}
 }
 
-func (g *Gate) wake(c *Conn) {
-	if c.resting != nil {
-		g.resting.Remove(c.resting)
+func (g *Gate) unmarkIdle(c *Conn) {
+	if c.idle != nil {
+		g.idle.Remove(c.idle)
 	}
-	if c.timer != nil {
-		c.timer.Stop()
+	if c.idleTimer != nil {
+		c.idleTimer.Stop()
 	}
-	c.resting, c.timer = nil, nil
+	c.idle, c.idleTimer = nil, nil
 }
 
 // forget stops counting a connection.
 func (g *Gate) forget(c *Conn) {
-	g.wake(c)
+	g.unmarkIdle(c)
 	delete(g.open, c)
+	if c.keepaliveTimer != nil {
+		c.keepaliveTimer.Stop()
+		c.keepaliveTimer = nil
+	}
 	if c.group.IsValid() {
 		g.release(c.group)
 		c.group = netip.Prefix{}

@@ -11,7 +11,8 @@ import (
 // Group is what the limits take for one address: an IPv6 client has a whole /64.
 func Group(addr netip.Addr) netip.Prefix {
 	bits := 64
-	if addr = addr.Unmap(); addr.Is4() {
+	addr = addr.Unmap()
+	if addr.Is4() {
 		bits = 32
 	}
 	return netip.PrefixFrom(addr, bits).Masked()
@@ -42,7 +43,7 @@ func (n Networks) Contains(addr netip.Addr) bool {
 	return slices.ContainsFunc(n, func(network netip.Prefix) bool { return network.Contains(addr) })
 }
 
-// UnmarshalText reads networks that commas part.
+// UnmarshalText reads comma-separated networks.
 func (n *Networks) UnmarshalText(text []byte) error {
 	for item := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == ',' || r == ' ' }) {
 		network, err := ParseNetwork(item)

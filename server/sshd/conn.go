@@ -77,8 +77,8 @@ func (c *conn) countSessions(change int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.running += change; c.running > 0 {
-		c.Arrived()
+		c.MarkActive()
 	} else {
-		c.Rest()
+		c.MarkIdle()
 	}
 }

@@ -19,11 +19,11 @@ const (
 	version   = "Guess"
 )
 
-// Door returns the SSH way in.
-func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
+// Transport returns the SSH transport.
+func Transport(sessions *session.Service, hostKey gossh.Signer) (gate.Transport, error) {
 	hostKey, err := withoutSHA1(hostKey)
 	if err != nil {
-		return gate.Door{}, err
+		return gate.Transport{}, err
 	}
 	overdrafts := make(chan struct{}, maxOverdrafts)
 	var memory tidier
@@ -44,7 +44,7 @@ func Door(sessions *session.Service, hostKey gossh.Signer) (gate.Door, error) {
 			},
 		},
 	}
-	return gate.Door{Transport: transport, Refusal: refusal, Serve: func(admitted *gate.Conn) {
+	return gate.Transport{Name: transport, Refusal: refusal, Serve: func(admitted *gate.Conn) {
 		memory.count(1)
 		defer memory.count(-1)
 		server.HandleConn(&conn{Conn: admitted, sessions: sessions, pace: sessions.NewPace(), overdrafts: overdrafts})

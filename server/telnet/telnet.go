@@ -12,13 +12,13 @@ import (
 
 const transport = "telnet"
 
-// Door returns the telnet way in.
-func Door(sessions *session.Service) gate.Door {
-	return gate.Door{
-		Transport: transport,
-		Refusal:   func(reason string) []byte { return []byte(reason + "\r\n") },
+// Transport returns the telnet transport.
+func Transport(sessions *session.Service) gate.Transport {
+	return gate.Transport{
+		Name:    transport,
+		Refusal: func(reason string) []byte { return []byte(reason + "\r\n") },
 		Serve: func(conn *gate.Conn) {
-			conn.Arrived()
+			conn.MarkActive()
 			defer conn.Drain()
 			sessions.Run(console.New(&stream{Conn: conn, stall: sessions.Stall}, console.Screen{Kind: console.Telnet}), session.Client{
 				Credential: hub.Credential{Transport: transport, Peer: conn.Peer},

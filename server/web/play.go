@@ -60,7 +60,7 @@ func (s *Site) playSocket(w http.ResponseWriter, r request) error {
 
 // greet waits for the hello. Until then the connection has no session.
 func greet(ws *websocket.Conn, r request) (session.Client, error) {
-	r.conn.Rest()
+	r.conn.MarkIdle()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var first hello
@@ -69,7 +69,7 @@ func greet(ws *websocket.Conn, r request) (session.Client, error) {
 		return session.Client{}, errors.New("no hello on the WebSocket")
 	}
 	ws.SetReadLimit(-1) // lines stream into the console, which bounds them
-	r.conn.Arrived()
+	r.conn.MarkActive()
 	client := session.Client{Credential: hub.Credential{Transport: transport, Peer: r.client, Browser: true, Token: first.Token}}
 	if code := hub.RoomCode(first.Room); code != "" {
 		client.Start = "join " + code

@@ -50,7 +50,7 @@ func (s *Site) admit(serve handler) http.Handler {
 			s.fail(w, r, failure{errors.New("A request has no body here."), http.StatusBadRequest})
 			return
 		}
-		conn.Arrived()
+		conn.MarkActive()
 		if r.proxied {
 			r.client = s.forwardedFor(r)
 			if err := s.Gate.Claim(r.client.Addr()); err != nil {

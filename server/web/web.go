@@ -67,7 +67,7 @@ func New(config Config) *Site {
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
 		ConnState: func(c net.Conn, state http.ConnState) {
 			if state == http.StateIdle {
-				c.(*gate.Conn).Rest()
+				c.(*gate.Conn).MarkIdle()
 			}
 		},
 	}
@@ -119,10 +119,10 @@ func secure(next http.Handler) http.Handler {
 	})
 }
 
-// Door returns the web way in.
-func (s *Site) Door() gate.Door {
-	return gate.Door{
-		Transport: transport, Serve: s.admitted.offer, Forwarders: s.Proxies, AsksFirst: true,
+// Transport returns the web transport.
+func (s *Site) Transport() gate.Transport {
+	return gate.Transport{
+		Name: transport, Serve: s.admitted.offer, Forwarders: s.Proxies, ClientFirst: true,
 		Refusal: func(reason string) []byte {
 			return fmt.Appendf(nil, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain; charset=utf-8\r\n"+
 				"Content-Length: %d\r\nRetry-After: 10\r\nConnection: close\r\n\r\n%s\n", len(reason)+1, reason)
