@@ -37,6 +37,9 @@ type Screen struct {
 	Kind Kind
 	// Stderr, if set, takes errors and notices.
 	Stderr io.Writer
+	// Echo, if set, returns the command that turns a Telnet client's own echo on
+	// or off. That is empty for a client that may not understand it.
+	Echo func(on bool) string
 	// Dumb and NoColor are set by a terminal's TERM=dumb and NO_COLOR.
 	Dumb, NoColor bool
 }
@@ -60,6 +63,8 @@ type Console struct {
 	out      []byte
 	midLine  bool // the client's cursor is past the start of a line
 	prompted bool // ever
+	drawn    bool // Draw has filled the screen since the last line
+	secret   secretState
 	prompt   Prompt
 	echo     echo
 	keys     keyDecoder
@@ -85,7 +90,8 @@ func (c *Console) Resize(width, height int) {
 
 // Size is the terminal's size, or 80 by 24 where that is unknown.
 func (c *Console) Size() (width, height int) {
-	if width, height = int(c.width.Load()), int(c.height.Load()); width > 0 && height > 0 {
+	width, height = int(c.width.Load()), int(c.height.Load())
+	if width > 0 && height > 0 {
 		return width, height
 	}
 	return 80, 24

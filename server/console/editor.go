@@ -51,6 +51,14 @@ func (e *editor) press(k key) {
 		e.cut(0, e.cursor)
 	case keyKillWord:
 		e.cut(e.wordStart(), e.cursor)
+	case keyKillRest:
+		e.cut(e.cursor, len(e.line))
+	case keyKillNextWord:
+		e.cut(e.cursor, e.wordEnd())
+	case keyWordLeft:
+		e.cursor = e.wordStart()
+	case keyWordRight:
+		e.cursor = e.wordEnd()
 	case keyLeft:
 		e.cursor = e.before()
 	case keyRight:
@@ -113,6 +121,17 @@ func (e *editor) wordStart() int {
 	return i
 }
 
+func (e *editor) wordEnd() int {
+	i := e.cursor
+	for i < len(e.line) && e.line[i].r == ' ' {
+		i++
+	}
+	for i < len(e.line) && e.line[i].r != ' ' {
+		i++
+	}
+	return i
+}
+
 func (e *editor) text() string {
 	var text strings.Builder
 	text.Grow(e.size)
@@ -152,7 +171,8 @@ func (e *editor) recall(back int) {
 	if e.recalled == 0 {
 		e.draft = e.text()
 	}
-	if e.recalled = back; back == 0 {
+	e.recalled = back
+	if back == 0 {
 		e.set(e.draft)
 	} else {
 		e.set(e.history[len(e.history)-back])

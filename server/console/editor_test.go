@@ -122,6 +122,12 @@ func TestEditingKeys(t *testing.T) {
 		"delete":                  {"123" + home + del + "\x04", "> |3"},
 		"ctrl-u":                  {"stats 5" + left + "\x15", "> |5"},
 		"ctrl-w":                  {"top nine  \x17", "> top |"},
+		"ctrl-k":                  {"75" + home + "\v50", "> 50|"},
+		"ctrl-l":                  {"1\r5\f0", "> 50|"},
+		"ctrl-l inside a wrap":    {"1\r0123456789" + home + "\f", "> |01234567\n89"},
+		"ctrl-b and ctrl-f":       {"13\x02\x02\x062", "> 12|3"},
+		"ctrl-p and ctrl-n":       {"1\r2\r\x10\x10\x0e", "> 1\n> 2\n> 2|"},
+		"number pad":              {"5\x1bOp\x1bOM\x1bOm\x1bOq\x1bOy\x1bOn\x1bO2u", "> 50\n> -19.5|"},
 		"ctrl-c":                  {"12" + left + "\x033", "> 12^C\n> 3|"},
 		"history":                 {"1\r2\r2\r" + up + up + up, "> 1\n> 2\n> 2\n> 1|"},
 		"history keeps the draft": {"1\r77" + up + down + down, "> 1\n> 77|"},
@@ -145,6 +151,42 @@ func TestEditingKeys(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Alt arrives as ESC in the same read as its key. After a pause it was the Escape key.
+func TestAltKeys(t *testing.T) {
+	for _, test := range []struct {
+		chunks []string
+		screen string
+	}{
+		{[]string{"1 75\x1b\x7f50"}, "> 1 50|"},
+		{[]string{"1 75\x1b\b50"}, "> 1 50|"},
+		{[]string{"1 75\x1b", "\x7f"}, "> 1 7|"},
+		{[]string{"1 22 3\x1bb\x1bb"}, "> 1 |22 3"},
+		{[]string{"1 22 3" + home + "\x1bf\x1bd"}, "> 1| 3"},
+		{[]string{"5\x1bx0"}, "> 50|"},
+	} {
+		if got := typed(10, Prompt{Text: "> "}, test.chunks...); got != test.screen {
+			t.Errorf("%q shows %q, want %q", test.chunks, got, test.screen)
+		}
+	}
+}
+
+func TestCtrlLSparesADrawnScreen(t *testing.T) {
+	s := &script{chunks: []string{"\f"}}
+	c := New(s, Screen{Kind: Terminal})
+	c.Draw([]string{"board"})
+	c.Prompt(Prompt{Text: "> "})
+	_, _ = c.ReadLine(Wake{})
+	if got := render(s.output(), 10); got != "board\n> |" {
+		t.Errorf("shows %q", got)
+	}
+}
+
+func TestPlainMarksInvalidBytes(t *testing.T) {
+	if got := Plain("Jos\xe9\t\x1b\u202e日"); got != "Jos\ufffd 日" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -173,8 +215,12 @@ func TestLines(t *testing.T) {
 		"1\n\x042\n":                        {"1"},
 		"1\x032\n":                          {"<interrupted>", "2"},
 		"\ufeff50\n":                        {"50"},
-		"\xff5\xc30\xe2\x82\n\x80\xf0\x9f7": {"50", "7"},
-		"\xed\xa0\x805\xc0\xaf0\n":          {"50"},
+		"5\xff\xc30\xe2\x82\n\x80\xf0\x9f7": {"5\ufffd\ufffd0\ufffd", "\ufffd\ufffd7"},
+		"\xed\xa0\x805\xc0\xaf0\n":          {"\ufffd\ufffd5\ufffd\ufffd0"},
+		"Jos\xe9\nRen\xe9e\nJos\xe9":        {"Jos\ufffd", "Ren\ufffde", "Jos\ufffd"},
+		"\xff\xfe5\x000\x00\r\x00\n\x00":    {"50"},
+		"\xfe\xff\x005\x000\x00\n":          {"50"},
+		"5\x1bOp\x1bOM5\f0\n75\x01\v50\n":   {"50", "50", "50"},
 		"5\u202e\u200b\u009b0\u00a01\n":     {"50 1"},
 		"5e\u0301\x7f0\n":                   {"50"},
 		"e\u03010" + left + left + "5\n":    {"5e\u03010"},
@@ -224,7 +270,7 @@ func TestDumbTerminalGetsNoEscapes(t *testing.T) {
 
 // However a line was edited, the screen ends up as if it had been typed outright.
 func TestScreenFollowsTheLine(t *testing.T) {
-	keys := rapid.SampledFrom([]string{"a", "bcd", " ", "Ｗ", "ＷＷ", "é", "\x7f", "\x15", "\x17", left, left, right, home, end, del})
+	keys := rapid.SampledFrom([]string{"a", "bcd", " ", "Ｗ", "ＷＷ", "é", "\x7f", "\x15", "\x17", "\v", "\f", "\x1bb", "\x1bd", left, left, right, home, end, del})
 	rapid.Check(t, func(t *rapid.T) {
 		columns := rapid.IntRange(4, 12).Draw(t, "columns")
 		chunks := append(rapid.SliceOfN(keys, 0, 25).Draw(t, "keys"), end)
@@ -259,4 +305,4 @@ func FuzzEditor(f *testing.F) {
 	})
 }
 
-var ownControls = regexp.MustCompile(`[\r\n\x08]|\x1b\[\d+[ABC]`)
+var ownControls = regexp.MustCompile(`[\r\n\x08]|\x1b\[\d+[ABC]|\x1b\[[HJ]`)

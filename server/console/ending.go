@@ -73,6 +73,7 @@ func (c *Console) finish(status int) {
 	if c.finished {
 		return
 	}
+	c.showClientEcho()
 	c.endLine()
 	for _, text := range c.takePosts() {
 		c.printError(text)

@@ -91,8 +91,8 @@ func (c *Console) ended() error {
 func (c *Console) scan() (line string, done bool, err error) {
 	in := &c.input
 	for len(in.unread) > 0 {
-		key := c.keys.decode(in.unread[0])
-		in.unread = in.unread[1:]
+		key, used := c.keys.next(in.unread)
+		in.unread = in.unread[used:]
 		switch {
 		case key == keyNone:
 		case key == keyInterrupt:
@@ -105,14 +105,20 @@ func (c *Console) scan() (line string, done bool, err error) {
 			return c.enter(), true, nil
 		case key == keyEndOfInput && len(c.editor.line) == 0:
 			in.unread, in.ended = nil, true
+		case key == keyClearScreen:
+			c.clearScreen()
 		default:
-			if c.editor.press(key); c.editor.overflowed {
+			c.editor.press(key)
+			if c.editor.overflowed {
 				c.abandonLine("")
 				return "", true, ErrTooLong
 			}
 		}
 	}
 	c.keys.pause()
+	if in.ended && c.keys.midRune() && !c.editor.overflowed {
+		c.editor.press(c.keys.giveUpRune())
+	}
 	return "", false, nil
 }
 
@@ -121,6 +127,7 @@ func (c *Console) enter() string {
 	if c.screen.Kind == Terminal && !c.prompt.Secret {
 		c.editor.remember(line)
 	}
+	c.wipeSecret()
 	c.closeLine("")
 	if c.screen.Kind == Telnet || c.screen.Kind == Page {
 		c.midLine = false // the client has echoed the line end
@@ -145,6 +152,8 @@ func (c *Console) closeLine(mark string) {
 		}
 		c.midLine = false
 	}
+	c.showClientEcho()
+	c.drawn = false
 	c.editor.reset()
 	c.echo.reset(0)
 	c.prompt.Text = ""

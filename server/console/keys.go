@@ -21,8 +21,13 @@ const (
 	keyDown
 	keyHome
 	keyEnd
-	keyKillLine
-	keyKillWord
+	keyWordLeft
+	keyWordRight
+	keyKillLine // up to the cursor
+	keyKillRest
+	keyKillWord // before the cursor
+	keyKillNextWord
+	keyClearScreen
 )
 
 type escapeState uint8
@@ -39,29 +44,49 @@ const (
 // A keyDecoder turns bytes into keys, however they are split across reads. It
 // drops what it does not know, and no sequence outlasts a control character.
 type keyDecoder struct {
-	escape    escapeState
-	parameter int // a sequence's first number; negative once that has ended
-	afterCR   bool
-	partial   [utf8.UTFMax]byte
-	filled    int
+	escape      escapeState
+	parameter   int  // a sequence's first number; negative once that has ended
+	singleShift bool // the sequence began with ESC O
+	afterCR     bool
+	begun       bool // the input is past any UTF-16 byte-order mark
+	partial     [utf8.UTFMax]byte
+	filled      int
+}
+
+// next decodes the start of p, and returns how many bytes it has used.
+func (d *keyDecoder) next(p []byte) (k key, used int) {
+	if d.midRune() && utf8.RuneStart(p[0]) {
+		return d.giveUpRune(), 0
+	}
+	return d.decode(p[0]), 1
+}
+
+func (d *keyDecoder) midRune() bool { return d.filled > 0 }
+
+// giveUpRune marks a character that was cut short, as Latin-1 text has them.
+func (d *keyDecoder) giveUpRune() key {
+	d.filled = 0
+	return utf8.RuneError
 }
 
 func (d *keyDecoder) decode(b byte) key {
-	if b == 0 {
-		return keyNone // the second half of CR NUL
+	if b == 0 || (b >= 0xfe && !d.begun) {
+		return keyNone // the second half of CR NUL, or what UTF-16 adds to ASCII
 	}
 	afterCR := d.afterCR
-	d.afterCR = b == '\r'
+	d.afterCR, d.begun = b == '\r', true
 	if b >= utf8.RuneSelf {
 		return d.decodeRune(b)
 	}
-	d.filled = 0
 	switch {
 	case b == '\n' && afterCR:
 		return keyNone
 	case b == 0x1b:
 		d.escape = afterEscape
 		return keyNone
+	case d.escape == afterEscape && controlKey(b) == keyBackspace: // with Alt
+		d.escape = noEscape
+		return keyKillWord
 	case b < ' ' || b == 0x7f:
 		d.escape = noEscape
 		return controlKey(b)
@@ -83,9 +108,6 @@ func (d *keyDecoder) decodeRune(b byte) key {
 		return keyNone
 	}
 	d.escape = noEscape
-	if utf8.RuneStart(b) {
-		d.filled = 0
-	}
 	d.partial[d.filled] = b
 	d.filled++
 	if !utf8.FullRune(d.partial[:d.filled]) {
@@ -93,7 +115,8 @@ func (d *keyDecoder) decodeRune(b byte) key {
 	}
 	r, _ := utf8.DecodeRune(d.partial[:d.filled])
 	d.filled = 0
-	if r = plainRune(r); r < 0 {
+	r = plainRune(r)
+	if r < 0 {
 		return keyNone
 	}
 	return key(r)
@@ -117,12 +140,14 @@ func (d *keyDecoder) decodeEscape(b byte) key {
 func (d *keyDecoder) beginEscape(b byte, lone bool) key {
 	switch {
 	case b == '[', b == 'O':
-		d.escape, d.parameter = inSequence, 0
+		d.escape, d.parameter, d.singleShift = inSequence, 0, b == 'O'
 	case b == '(', b == ')':
 		d.escape = oneByteLeft
 	case b == ']', !lone && (b == 'P' || b == '_' || b == '^'):
 		d.escape = insideString
-	case b == '\\', !lone && unicode.IsLetter(rune(b)): // a string's end, or Alt and a letter
+	case b == '\\': // a string's end
+	case !lone && unicode.IsLetter(rune(b)):
+		return altKey(b)
 	default:
 		return key(b)
 	}
@@ -136,6 +161,12 @@ func (d *keyDecoder) decodeSequence(b byte) key {
 	case b == '$': // ends rxvt's shifted keys
 	case b == '~':
 		return numberedKey(max(d.parameter, -d.parameter))
+	case d.singleShift && b == 'M':
+		return keyEnter
+	case d.singleShift && b == 'X':
+		return '='
+	case d.singleShift && 'j' <= b && b <= 'y': // the number pad in application mode
+		return key("*+,-./0123456789"[b-'j'])
 	case b >= '@':
 		return cursorKey(b)
 	case '0' <= b && b <= '9' && d.parameter >= 0:
@@ -150,22 +181,46 @@ func controlKey(b byte) key {
 	switch b {
 	case '\r', '\n':
 		return keyEnter
-	case '\t', '\v', '\f':
+	case '\t':
 		return ' '
 	case '\b', 0x7f:
 		return keyBackspace
 	case 'A' - '@':
 		return keyHome
+	case 'B' - '@':
+		return keyLeft
 	case 'C' - '@':
 		return keyInterrupt
 	case 'D' - '@':
 		return keyEndOfInput
 	case 'E' - '@':
 		return keyEnd
+	case 'F' - '@':
+		return keyRight
+	case 'K' - '@':
+		return keyKillRest
+	case 'L' - '@':
+		return keyClearScreen
+	case 'N' - '@':
+		return keyDown
+	case 'P' - '@':
+		return keyUp
 	case 'U' - '@':
 		return keyKillLine
 	case 'W' - '@':
 		return keyKillWord
+	}
+	return keyNone
+}
+
+func altKey(letter byte) key {
+	switch letter {
+	case 'b':
+		return keyWordLeft
+	case 'd':
+		return keyKillNextWord
+	case 'f':
+		return keyWordRight
 	}
 	return keyNone
 }

@@ -116,7 +116,16 @@ func (c *Console) Draw(lines []string) {
 	defer c.mu.Unlock()
 	c.print("\x1b[H" + strings.Join(lines, "\x1b[K\n") + "\x1b[K\n")
 	c.out = append(c.out, "\x1b[J"...)
-	c.prompt, c.echo = Prompt{}, echo{}
+	c.prompt, c.echo, c.drawn = Prompt{}, echo{}, true
+}
+
+// clearScreen leaves only the prompt and the typed line. It spares what Draw has
+// drawn, which the console could not draw again.
+func (c *Console) clearScreen() {
+	if c.CanDraw() && !c.drawn && c.prompt.Text != "" {
+		c.out = append(c.out, "\x1b[H\x1b[J"...)
+		c.showPrompt(c.prompt)
+	}
 }
 
 // Flush sends queued output now, ahead of a wait.
@@ -155,6 +164,11 @@ func (c *Console) endLine() {
 }
 
 func (c *Console) showPrompt(prompt Prompt) {
+	if prompt.Secret {
+		c.hideClientEcho()
+	} else {
+		c.showClientEcho()
+	}
 	if prompt.Text != "" {
 		c.print(prompt.Text)
 		c.echo.reset(Width(prompt.Text))

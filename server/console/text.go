@@ -3,21 +3,20 @@ package console
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
 
-// Plain keeps only what is safe to show: no controls, direction overrides,
-// byte-order marks or invalid bytes, and every kind of space as a plain one.
-// Lines from ReadLine are plain already.
+// Plain keeps only what is safe to show: no controls, direction overrides or
+// byte-order marks. Every kind of space becomes a plain one, and an invalid byte
+// becomes U+FFFD. Lines from ReadLine are plain already.
 func Plain(text string) string { return strings.Map(plainRune, text) }
 
 func plainRune(r rune) rune {
 	switch {
 	case unicode.IsSpace(r):
 		return ' '
-	case r == utf8.RuneError, !unicode.IsGraphic(r):
+	case !unicode.IsGraphic(r):
 		return -1
 	}
 	return r
@@ -39,7 +38,8 @@ func Clip(text string, columns int) string {
 		before := len(text) - len(rest)
 		var width int
 		_, rest, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if columns -= width; columns < 0 {
+		columns -= width
+		if columns < 0 {
 			return text[:before]
 		}
 	}

@@ -1,9 +1,12 @@
 package telnet
 
+import "sync/atomic"
+
 // The commands of RFC 854, and EOF from RFC 1184. None is below cmdEOF.
 const (
 	cmdEOF       = 236
 	cmdSubEnd    = 240
+	cmdNoOp      = 241
 	cmdBreak     = 243
 	cmdInterrupt = 244
 	cmdEraseChar = 247
@@ -15,6 +18,8 @@ const (
 	cmdDont      = 254
 	iac          = 255
 )
+
+const optionEcho = 1
 
 // maxSubnegotiation bounds what one that never ends can swallow.
 const maxSubnegotiation = 512
@@ -30,12 +35,17 @@ const (
 )
 
 // A decoder takes telnet commands out of a stream, wherever reads split them.
-// It refuses every option and asks for none, so nc never sees a command, and
-// real clients stay in line mode with their own echo.
+// It refuses every option, so clients stay in line mode with their own echo.
 type decoder struct {
 	state     state
 	verb      byte
 	subLength uint16
+
+	// negotiated is set once the client has asked for an option. Only such a
+	// client is sent commands: nc would show them as junk.
+	negotiated atomic.Bool
+	// echoOffered is set while the server claims the echo, to hide a secret.
+	echoOffered atomic.Bool
 }
 
 // decode returns the data in p, reusing its space, and what to answer.
@@ -87,7 +97,11 @@ func (d *decoder) command(data []byte, b byte) []byte {
 // negotiate never answers a refusal, which would make two peers loop. It answers
 // each request: inetutils hides all output after Ctrl-C until its timing mark is.
 func (d *decoder) negotiate(data, reply []byte, option byte) (_, _ []byte) {
+	if d.verb == cmdDo || d.verb == cmdWill {
+		d.negotiated.Store(true)
+	}
 	switch {
+	case d.verb == cmdDo && option == optionEcho && d.echoOffered.Load(): // the client agrees
 	case d.verb == cmdDo:
 		reply = append(reply, iac, cmdWont, option)
 	case d.verb == cmdWill:
@@ -98,8 +112,21 @@ func (d *decoder) negotiate(data, reply []byte, option byte) (_, _ []byte) {
 	return data, reply
 }
 
+// echo is a console.Screen's Echo. A client stops echoing if the server offers to.
+func (d *decoder) echo(on bool) string {
+	if !d.negotiated.Load() {
+		return ""
+	}
+	d.echoOffered.Store(!on)
+	if on {
+		return string([]byte{iac, cmdWont, optionEcho})
+	}
+	return string([]byte{iac, cmdWill, optionEcho})
+}
+
 func (d *decoder) skip(b byte, escaped bool) {
-	switch d.subLength++; {
+	d.subLength++
+	switch {
 	case escaped && b == cmdSubEnd, d.subLength > maxSubnegotiation:
 	case !escaped && b == iac:
 		d.state = inSubAfterIAC

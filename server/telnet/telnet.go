@@ -20,7 +20,8 @@ func Transport(sessions *session.Service) gate.Transport {
 		Serve: func(conn *gate.Conn) {
 			conn.MarkActive()
 			defer conn.Drain()
-			sessions.Run(console.New(&stream{Conn: conn, stall: sessions.Stall}, console.Screen{Kind: console.Telnet}), session.Client{
+			s := &stream{Conn: conn, stall: sessions.Stall}
+			sessions.Run(console.New(s, console.Screen{Kind: console.Telnet, Echo: s.decoder.echo}), session.Client{
 				Credential: hub.Credential{Transport: transport, Peer: conn.Peer},
 				Pace:       sessions.NewPace(),
 			})
@@ -41,7 +42,8 @@ func (s *stream) Read(p []byte) (int, error) {
 		n, err := s.Conn.Read(p)
 		data, reply := s.decoder.decode(p[:n])
 		if len(reply) > 0 && err == nil {
-			err = s.answer(reply)
+			s.KeepAlive(func() error { return s.command([]byte{iac, cmdNoOp}) })
+			err = s.command(reply)
 		}
 		if len(data) > 0 || err != nil {
 			return len(data), err
@@ -49,12 +51,12 @@ func (s *stream) Read(p []byte) (int, error) {
 	}
 }
 
-// answer keeps its own time, because the console watches only its own writes.
-func (s *stream) answer(reply []byte) error {
+// command keeps its own time, because the console watches only its own writes.
+func (s *stream) command(p []byte) error {
 	if s.stall > 0 {
 		defer time.AfterFunc(s.stall, s.Abort).Stop()
 	}
-	_, err := s.Write(reply)
+	_, err := s.Write(p)
 	return err
 }
 
