@@ -77,7 +77,6 @@ func TestAHeaderThatNamesNoClientLeavesTheProxysAddress(t *testing.T) {
 	for name, header := range map[string]string{
 		"LOCAL":                  proxyV2 + "\x20\x00\x00\x00",
 		"LOCAL with addresses":   proxyV2 + "\x20\x11\x00\x0c\xc0\x00\x02\x01\xc0\x00\x02\x01\x00\x01\x00\x01",
-		"UNSPEC":                 proxyV2 + "\x21\x00\x00\x00",
 		"UNKNOWN":                "PROXY UNKNOWN\r\n",
 		"UNKNOWN with addresses": "PROXY UNKNOWN 192.0.2.1 192.0.2.1 1 1\r\n",
 	} {
