@@ -37,6 +37,8 @@ linters:
           files: ["**/server/store/**", "!$test"]
           deny:
             - { pkg: guess.example.org/guess/server, desc: the store is the end of the line }
+          allow: [guess.example.org/guess/server/store]
+          list-mode: lax
         hub:
           files: ["**/server/hub/**", "!$test"]
           deny:

@@ -19,6 +19,7 @@ type cli struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
 	Play    playCommand    `cmd:"" help:"Play in this terminal, with no server. Nothing is stored." passthrough:""`
 	Backup  backupCommand  `cmd:"" help:"Copy the embedded database, also while serving."`
+	Restore restoreCommand `cmd:"" help:"Put a backup in place of the embedded database."`
 	Move    moveCommand    `cmd:"" help:"Copy the embedded database into an empty PostgreSQL."`
 	Verify  verifyCommand  `cmd:"" help:"Recompute a tournament from its export."`
 	Health  healthCommand  `cmd:"" help:"Ask a server on this machine whether it can store results."`

@@ -113,7 +113,7 @@ func TestMoveCopiesEverything(t *testing.T) {
 
 	source, tables := openDatabase(t, "sqlite", store.Path(data)), ""
 	servertest.Must(t, source.QueryRow(`SELECT group_concat(name, ' ') FROM sqlite_schema
-		WHERE type = 'table' AND name NOT IN ('news', 'goose_db_version', 'sqlite_sequence')`).Scan(&tables))
+		WHERE type = 'table' AND name NOT IN ('news', 'writers', 'goose_db_version', 'sqlite_sequence')`).Scan(&tables))
 	for table := range strings.FieldsSeq(tables) {
 		if from, to := rowsIn(source, table), rowsIn(target, table); from != to {
 			t.Errorf("%s has %d of %d rows", table, to, from)

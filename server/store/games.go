@@ -1,6 +1,8 @@
 package store
 
 import (
+	"database/sql/driver"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,8 +36,11 @@ type Game struct {
 	Mode      game.Mode
 	Outcome   Outcome
 	Span      game.Span
+	Twist     *game.Twist
 	Secret    int
 	Guesses   Guesses
+	// Contradicted is set if the computer guessed, and the answers left no number.
+	Contradicted bool
 	// Turns and Waste (in millionths) include the charge for leaving.
 	Turns   int
 	Waste   int64
@@ -54,18 +59,36 @@ func NewGame(id string, owner int64, result game.Result, cut bool, now time.Time
 	}
 	return Game{
 		ID: id, Owner: owner, Mode: result.Mode, Outcome: outcome,
-		Span: result.Span, Secret: result.Secret, Guesses: result.Guesses,
+		Span: result.Span, Twist: result.Twist, Secret: result.Secret, Guesses: result.Guesses, Contradicted: result.Contradicted,
 		Turns: turns, Waste: waste.Millionths(), EndedAt: now.UnixMilli(),
 	}
 }
 
 // Result plays the game again from its guesses.
 func (g Game) Result() game.Result {
-	result := game.Result{Mode: g.Mode, Hunt: game.NewHunt(g.Span, g.Secret)}
-	for _, guess := range g.Guesses {
-		result.Guess(guess)
+	hunt := game.Puzzle{Span: g.Span, Twist: g.Twist}.NewHunt(g.Secret, g.Guesses...)
+	return game.Result{Mode: g.Mode, Hunt: hunt, Contradicted: g.Contradicted}
+}
+
+// A twistColumn holds a twist as JSON, or is empty.
+type twistColumn struct{ twist **game.Twist }
+
+// Value implements driver.Valuer.
+func (c twistColumn) Value() (driver.Value, error) {
+	if *c.twist == nil {
+		return "", nil
 	}
-	return result
+	text, err := json.Marshal(*c.twist)
+	return string(text), err
+}
+
+// Scan implements sql.Scanner.
+func (c twistColumn) Scan(stored any) error {
+	*c.twist = nil
+	if text, _ := stored.(string); text != "" {
+		return json.Unmarshal([]byte(text), c.twist)
+	}
+	return nil
 }
 
 // Guesses are stored as numbers with spaces between.
@@ -102,49 +125,70 @@ func (g *Guesses) Scan(stored any) error {
 // AddGames stores games, passing over those that are stored already.
 func (tx Tx) AddGames(games []Game) error {
 	var seq int64
-	if err := tx.row(step(`SELECT COALESCE(MAX(seq), 0) FROM games`), &seq); err != nil {
+	if err := tx.row(query(`SELECT COALESCE(MAX(seq), 0) FROM games`), &seq); err != nil {
 		return err
 	}
-	args := make([]any, 0, 14*len(games))
+	args := make([]any, 0, 16*len(games))
 	for _, g := range games {
 		seq++
+		var contradicted int64
+		if g.Contradicted {
+			contradicted = 1
+		}
 		args = append(args, seq, g.ID, g.Owner, g.Owner, string(g.Mode), string(g.Outcome),
 			int64(g.Span.Low), int64(g.Span.High), int64(g.Secret), g.Guesses.String(),
-			int64(g.Turns), g.Waste, Day.Slot(time.UnixMilli(g.EndedAt)), g.EndedAt)
+			int64(g.Turns), g.Waste, Day.Slot(time.UnixMilli(g.EndedAt)), g.EndedAt, twistColumn{&g.Twist}, contradicted)
 	}
-	return tx.insert(`INSERT INTO games`, `(?, ?, `+heirOf+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
+	return tx.insert(`INSERT INTO games`, `(?, ?, `+currentID+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
 }
 
 // games reads up to the game with which they have mostGuesses between them.
 func (r Reader) games(mostGuesses int, rest string, args ...any) (games []Game, err error) {
 	var g Game
-	err = r.while(step(`SELECT seq, games.id, owner, COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at
-		FROM games LEFT JOIN players ON players.id = owner `+rest, args...),
+	err = r.while(query(`SELECT seq, games.id, COALESCE(target, owner), COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at, twist, contradicted
+		FROM games LEFT JOIN pending_merges ON source = owner LEFT JOIN players ON players.id = COALESCE(target, owner) `+rest, args...),
 		func() bool {
 			games, mostGuesses = append(games, g), mostGuesses-len(g.Guesses)
 			return mostGuesses > 0
 		},
-		&g.Seq, &g.ID, &g.Owner, &g.OwnerName, &g.Mode, &g.Outcome, &g.Span.Low, &g.Span.High, &g.Secret, &g.Guesses, &g.Turns, &g.Waste, &g.EndedAt)
+		&g.Seq, &g.ID, &g.Owner, &g.OwnerName, &g.Mode, &g.Outcome, &g.Span.Low, &g.Span.High, &g.Secret, &g.Guesses, &g.Turns, &g.Waste, &g.EndedAt,
+		twistColumn{&g.Twist}, &g.Contradicted)
 	return games, err
 }
 
 // Games are read in pages, so that a slow reader holds no connection and little memory.
 const (
-	page        = ` ORDER BY seq LIMIT 500`
+	pageGames   = 500
 	pageGuesses = 20_000
 )
 
 // GamesAfter returns the next page of all games.
 func (r Reader) GamesAfter(seq int64) ([]Game, error) {
-	return r.games(pageGuesses, `WHERE seq > ?`+page, seq)
+	return r.games(pageGuesses, `WHERE seq > ? ORDER BY seq LIMIT ?`, seq, pageGames)
 }
 
 // GamesOfAfter returns the next page of an owner's games.
 func (r Reader) GamesOfAfter(owner, seq int64) ([]Game, error) {
-	return r.games(pageGuesses, `WHERE owner = ? AND seq > ?`+page, owner, seq)
+	return r.gamesOf(owner, seq, `ASC`, pageGames, pageGuesses)
 }
 
 // LatestGames returns an owner's last games, newest first.
 func (r Reader) LatestGames(owner int64, count int) ([]Game, error) {
-	return r.games(count*game.MaxGuesses, `WHERE owner = ? ORDER BY seq DESC LIMIT ?`, owner, count)
+	return r.gamesOf(owner, 0, `DESC`, count, count*game.MaxGuesses)
+}
+
+// gamesOf takes the first games under each of the owner's ids, so that no more
+// than those have to be sorted.
+func (r Reader) gamesOf(owner, after int64, direction string, count, mostGuesses int) ([]Game, error) {
+	ids, err := r.ownerIDs(owner)
+	if err != nil {
+		return nil, err
+	}
+	var parts []string
+	var args []any
+	for _, id := range ids {
+		parts = append(parts, `SELECT seq FROM (SELECT seq FROM games WHERE (owner, seq) > (?, ?) AND owner <= ? ORDER BY owner `+direction+`, seq `+direction+` LIMIT ?) AS part`)
+		args = append(args, id, after, id, count)
+	}
+	return r.games(mostGuesses, `WHERE seq IN (`+strings.Join(parts, ` UNION ALL `)+`) ORDER BY seq `+direction+` LIMIT ?`, append(args, count)...)
 }

@@ -23,46 +23,46 @@ type News struct {
 
 // LastNews is the Seq of the latest news.
 func (r Reader) LastNews() (seq int64, err error) {
-	err = r.row(step(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
+	err = r.row(query(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
 	return seq, err
 }
 
 // NewsAfter returns the news since a Seq, in order.
 func (r Reader) NewsAfter(seq int64) ([]News, error) {
-	return collect(r, step(`SELECT seq, kind, player, text FROM news WHERE seq > ? ORDER BY seq`, seq),
+	return collect(r, query(`SELECT seq, kind, player, text FROM news WHERE seq > ? ORDER BY seq`, seq),
 		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text} })
 }
 
 // AddNews stores news under the next Seq.
 func (tx Tx) AddNews(news News, now time.Time) error {
-	return tx.script(step(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
+	return tx.script(query(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
 		news.Kind, news.Player, news.Text, now.UnixMilli()))
 }
 
 // TouchNode says that a node is alive, and reports false if it is not listed.
 func (tx Tx) TouchNode(id string, now time.Time) (bool, error) {
-	return tx.change(step(`UPDATE nodes SET seen_at = ? WHERE id = ?`, now.UnixMilli(), id))
+	return tx.change(query(`UPDATE nodes SET seen_at = ? WHERE id = ?`, now.UnixMilli(), id))
 }
 
 // SetNode lists a node as alive, with its sessions.
 func (tx Tx) SetNode(id string, sessions []byte, now time.Time) error {
-	return tx.script(step(`INSERT INTO nodes VALUES (?, ?, ?)
+	return tx.script(query(`INSERT INTO nodes VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, sessions = excluded.sessions`, id, now.UnixMilli(), string(sessions)))
 }
 
 // DeleteNode takes a node off the list.
 func (tx Tx) DeleteNode(id string) error {
-	return tx.script(step(`DELETE FROM nodes WHERE id = ?`, id))
+	return tx.script(query(`DELETE FROM nodes WHERE id = ?`, id))
 }
 
 // NodeLists says when a node was last seen, and whether it had a session then.
 func (r Reader) NodeLists(id, session string) (seen time.Time, listed bool, err error) {
 	var seenAt int64
-	err = r.row(step(`SELECT seen_at, sessions LIKE ? FROM nodes WHERE id = ?`, `%"id":"`+session+`"%`, id), &seenAt, &listed)
+	err = r.row(query(`SELECT seen_at, sessions LIKE ? FROM nodes WHERE id = ?`, `%"id":"`+session+`"%`, id), &seenAt, &listed)
 	return time.UnixMilli(seenAt), listed, err
 }
 
 // SessionsElsewhere returns the sessions of each other node seen since a time.
 func (r Reader) SessionsElsewhere(id string, since time.Time) ([][]byte, error) {
-	return collect(r, step(`SELECT sessions FROM nodes WHERE id <> ? AND seen_at >= ?`, id, since.UnixMilli()), itself[[]byte])
+	return collect(r, query(`SELECT sessions FROM nodes WHERE id <> ? AND seen_at >= ?`, id, since.UnixMilli()), itself[[]byte])
 }

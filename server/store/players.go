@@ -29,17 +29,14 @@ const (
 	BrowserTicket TicketKind = "browser"
 )
 
-// heirOf follows an id, given twice, to whoever stands for it today.
-const heirOf = `COALESCE((SELECT heir FROM heirs WHERE id = ?), ?)`
-
 func (r Reader) player(where string, args ...any) (Player, error) {
 	var p Player
-	err := r.row(step(`SELECT id, name, passcode FROM players WHERE `+where, args...), &p.ID, &p.Name, &p.Passcode)
+	err := r.row(query(`SELECT id, name, passcode FROM players WHERE `+where, args...), &p.ID, &p.Name, &p.Passcode)
 	return p, err
 }
 
 // Player finds a player, or the one that it was merged into.
-func (r Reader) Player(id int64) (Player, error) { return r.player(`id = `+heirOf, id, id) }
+func (r Reader) Player(id int64) (Player, error) { return r.player(`id = `+currentID, id, id) }
 
 // PlayerNamed finds a player by name.
 func (r Reader) PlayerNamed(name Name) (Player, error) { return r.player(`name_key = ?`, name.Key) }
@@ -56,20 +53,21 @@ func (r Reader) PlayerWithTicket(kind TicketKind, hash string, now time.Time) (P
 
 // Keys lists a player's keys, oldest first.
 func (r Reader) Keys(player int64) ([]Key, error) {
-	return collect(r, step(`SELECT fingerprint, added_at FROM player_keys WHERE player = ? ORDER BY added_at, fingerprint`, player),
+	return collect(r, query(`SELECT fingerprint, added_at FROM player_keys WHERE player = ? ORDER BY added_at, fingerprint`, player),
 		func(k *Key) []any { return []any{&k.Fingerprint, &k.AddedAt} })
 }
 
 // AddPlayer makes a player, or returns nobody if the name is taken. Ids rise,
-// and one that was in use is never given again.
+// and one that was in use is never given again. They keep up with the clock, so
+// that this also holds for the ids that a restore or a failover has lost.
 func (tx Tx) AddPlayer(name Name, passcode string, now time.Time) (Player, error) {
 	var last, lastGone int64
-	err := tx.row(step(`SELECT (SELECT COALESCE(MAX(id), 0) FROM players), (SELECT COALESCE(MAX(id), 0) FROM heirs)`), &last, &lastGone)
+	err := tx.row(query(`SELECT (SELECT COALESCE(MAX(id), 0) FROM players), (SELECT COALESCE(MAX(id), 0) FROM heirs)`), &last, &lastGone)
 	if err != nil {
 		return Player{}, err
 	}
-	p := Player{ID: max(last, lastGone) + 1, Name: name.Text, Passcode: passcode}
-	added, err := tx.change(step(`INSERT INTO players VALUES (?, ?, ?, ?, ?) ON CONFLICT (name_key) DO NOTHING`,
+	p := Player{ID: max(last, lastGone, now.UnixMilli()) + 1, Name: name.Text, Passcode: passcode}
+	added, err := tx.change(query(`INSERT INTO players VALUES (?, ?, ?, ?, ?) ON CONFLICT (name_key) DO NOTHING`,
 		p.ID, name.Text, name.Key, passcode, now.UnixMilli()))
 	if !added {
 		return Player{}, err
@@ -79,7 +77,7 @@ func (tx Tx) AddPlayer(name Name, passcode string, now time.Time) (Player, error
 
 // Rename reports false if another player has the name.
 func (tx Tx) Rename(player int64, name Name) (bool, error) {
-	renamed, err := tx.change(step(`UPDATE players SET name = ?, name_key = ? WHERE id = ?
+	renamed, err := tx.change(query(`UPDATE players SET name = ?, name_key = ? WHERE id = ?
 		AND NOT EXISTS (SELECT 1 FROM players WHERE name_key = ? AND id <> ?)`, name.Text, name.Key, player, name.Key, player))
 	if !renamed {
 		return false, err
@@ -90,21 +88,21 @@ func (tx Tx) Rename(player int64, name Name) (bool, error) {
 // SetPasscode replaces a player's passcode, and with it all of their tickets.
 func (tx Tx) SetPasscode(player int64, passcode string) error {
 	return tx.script(
-		step(`UPDATE players SET passcode = ? WHERE id = ?`, passcode, player),
-		step(`DELETE FROM tickets WHERE player = ?`, player),
+		query(`UPDATE players SET passcode = ? WHERE id = ?`, passcode, player),
+		query(`DELETE FROM tickets WHERE player = ?`, player),
 	)
 }
 
 // AddKey gives a player a key that belongs to nobody.
 func (tx Tx) AddKey(player int64, fingerprint string, now time.Time) error {
-	return tx.script(step(`INSERT INTO player_keys VALUES (?, ?, ?)`, fingerprint, player, now.UnixMilli()))
+	return tx.script(query(`INSERT INTO player_keys VALUES (?, ?, ?)`, fingerprint, player, now.UnixMilli()))
 }
 
 // DeleteKey takes a key from its player, and the link codes with which it could come back.
 func (tx Tx) DeleteKey(fingerprint string) error {
 	return tx.script(
-		step(`DELETE FROM tickets WHERE kind = ? AND player = (SELECT player FROM player_keys WHERE fingerprint = ?)`, LinkTicket, fingerprint),
-		step(`DELETE FROM player_keys WHERE fingerprint = ?`, fingerprint),
+		query(`DELETE FROM tickets WHERE kind = ? AND player = (SELECT player FROM player_keys WHERE fingerprint = ?)`, LinkTicket, fingerprint),
+		query(`DELETE FROM player_keys WHERE fingerprint = ?`, fingerprint),
 	)
 }
 
@@ -112,33 +110,13 @@ func (tx Tx) DeleteKey(fingerprint string) error {
 // newest few stay.
 func (tx Tx) AddTicket(kind TicketKind, hash string, player int64, expires time.Time) error {
 	return tx.script(
-		step(`DELETE FROM tickets WHERE player = ? AND kind = ? AND hash NOT IN
+		query(`DELETE FROM tickets WHERE player = ? AND kind = ? AND hash NOT IN
 			(SELECT hash FROM tickets WHERE player = ? AND kind = ? ORDER BY expires_at DESC LIMIT 9)`, player, kind, player, kind),
-		step(`INSERT INTO tickets VALUES (?, ?, ?, ?)`, hash, kind, player, expires.UnixMilli()),
+		query(`INSERT INTO tickets VALUES (?, ?, ?, ?)`, hash, kind, player, expires.UnixMilli()),
 	)
 }
 
 // DeleteTicket makes a ticket worthless.
 func (tx Tx) DeleteTicket(hash string) error {
-	return tx.script(step(`DELETE FROM tickets WHERE hash = ?`, hash))
-}
-
-// Merge ends a player or a guest's visit. Its games, keys and rooms go to heir,
-// as do games that are stored for it later. If heir is Nobody, the keys are
-// deleted and the games count for everyone's totals only.
-func (tx Tx) Merge(owner, heir int64) error {
-	if err := tx.moveTotals(owner, heir); err != nil {
-		return err
-	}
-	return tx.script(
-		step(`UPDATE games SET owner = ? WHERE owner = ?`, heir, owner),
-		step(`UPDATE rooms SET host = ? WHERE host = ?`, heir, owner),
-		step(`UPDATE player_keys SET player = ? WHERE player = ?`, heir, owner),
-		step(`DELETE FROM player_keys WHERE player = ?`, Nobody),
-		step(`UPDATE heirs SET heir = ? WHERE heir = ?`, heir, owner),
-		step(`INSERT INTO heirs VALUES (?, ?) ON CONFLICT (id) DO NOTHING`, owner, heir),
-		step(`DELETE FROM tickets WHERE player = ?`, owner),
-		step(`DELETE FROM bans WHERE player = ?`, owner),
-		step(`DELETE FROM players WHERE id = ?`, owner),
-	)
+	return tx.script(query(`DELETE FROM tickets WHERE hash = ?`, hash))
 }

@@ -25,14 +25,18 @@ func (tx Tx) AddRoom(room Room) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return tx.change(step(`INSERT INTO rooms VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
+	var deleting bool
+	if err := tx.row(query(`SELECT TRUE FROM deleted_rooms WHERE code = ?`, room.Code), &deleting); err != nil || deleting {
+		return false, err
+	}
+	return tx.change(query(`INSERT INTO rooms VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
 		room.Code, room.Host, string(settings), room.Seed, room.CreatedAt))
 }
 
 // Room finds a room. Its Code is empty if there is none.
 func (r Reader) Room(code string) (room Room, err error) {
 	var settings []byte
-	err = r.row(step(`SELECT code, host, settings, seed, finished, created_at FROM rooms WHERE code = ?`, code),
+	err = r.row(query(`SELECT code, host, settings, seed, finished, created_at FROM rooms WHERE code = ?`, code),
 		&room.Code, &room.Host, &settings, &room.Seed, &room.Finished, &room.CreatedAt)
 	if err == nil && room.Code != "" {
 		err = json.Unmarshal(settings, &room.Settings)
@@ -42,29 +46,43 @@ func (r Reader) Room(code string) (room Room, err error) {
 
 // OpenRoomsOf lists the codes of a host's unfinished rooms, newest first.
 func (r Reader) OpenRoomsOf(host int64) ([]string, error) {
-	return collect(r, step(`SELECT code FROM rooms WHERE finished = 0 AND host = ? ORDER BY created_at DESC`, host), itself[string])
+	return collect(r, query(`SELECT code FROM rooms WHERE finished = 0 AND host = ? ORDER BY created_at DESC`, host), itself[string])
 }
 
 // LastRoomOf is the code of a host's newest open room, or else of their newest
 // finished one. It is empty if they have none.
 func (r Reader) LastRoomOf(host int64) (code string, err error) {
-	err = r.row(step(`SELECT code FROM rooms WHERE host = ? ORDER BY finished, created_at DESC LIMIT 1`, host), &code)
+	err = r.row(query(`SELECT code FROM rooms WHERE host = ? ORDER BY finished, created_at DESC LIMIT 1`, host), &code)
 	return code, err
 }
 
 // OpenRooms lists the codes of the unfinished rooms in which the last thing
 // happened between two times.
 func (r Reader) OpenRooms(from, to time.Time) ([]string, error) {
-	return collect(r, step(`SELECT code FROM rooms WHERE finished = 0 AND
+	return collect(r, query(`SELECT code FROM rooms WHERE finished = 0 AND
 		COALESCE((SELECT at FROM room_events WHERE room = code ORDER BY seq DESC LIMIT 1), created_at) BETWEEN ? AND ?`,
 		from.UnixMilli(), to.UnixMilli()), itself[string])
 }
 
-// Events returns a room's events after the first few.
+// Events returns all of a room's events after the first few.
 func (r Reader) Events(code string, after int) (events []tournament.Event, err error) {
+	for {
+		page, err := r.EventsAfter(code, after+len(events))
+		events = append(events, page...)
+		if err != nil || len(page) < EventPage {
+			return events, err
+		}
+	}
+}
+
+// EventPage is the most events that EventsAfter returns.
+const EventPage = 1000
+
+// EventsAfter returns the page of a room's events that follows the first few.
+func (r Reader) EventsAfter(code string, after int) (events []tournament.Event, err error) {
 	var body []byte
 	var damage error
-	err = r.each(step(`SELECT body FROM room_events WHERE room = ? AND seq > ? ORDER BY seq`, code, after), func() {
+	err = r.each(query(`SELECT body FROM room_events WHERE room = ? AND seq > ? AND seq <= ? ORDER BY seq`, code, after, after+EventPage), func() {
 		var event tournament.Event
 		damage = errors.Join(damage, json.Unmarshal(body, &event))
 		events = append(events, event)
@@ -75,7 +93,7 @@ func (r Reader) Events(code string, after int) (events []tournament.Event, err e
 // AddEvents appends to a room's events, of which there must be exactly after.
 func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error {
 	var stored int
-	if err := tx.row(step(`SELECT seq FROM room_events WHERE room = ? ORDER BY seq DESC LIMIT 1`, code), &stored); err != nil {
+	if err := tx.row(query(`SELECT seq FROM room_events WHERE room = ? ORDER BY seq DESC LIMIT 1`, code), &stored); err != nil {
 		return err
 	}
 	if stored != after {
@@ -101,23 +119,37 @@ func (tx Tx) AddEvents(code string, after int, events []tournament.Event) error 
 
 // SharedRoom is the code of an unfinished room in which both players have sat, or empty.
 func (r Reader) SharedRoom(a, b int64) (code string, err error) {
-	if a == Nobody || b == Nobody { // who is heir to all forgotten players
+	if a == Nobody || b == Nobody { // into whom all forgotten players are merged
 		return "", nil
 	}
 	const roomsOf = `SELECT room FROM open_seats WHERE player IN (SELECT id FROM heirs WHERE heir = ? UNION SELECT ?)`
-	err = r.row(step(roomsOf+` INTERSECT `+roomsOf, a, a, b, b), &code)
+	err = r.row(query(roomsOf+` INTERSECT `+roomsOf, a, a, b, b), &code)
 	return code, err
 }
 
 // FinishRoom marks a room as finished, and reports false if it was already.
 func (tx Tx) FinishRoom(code string) (bool, error) {
-	if err := tx.script(step(`DELETE FROM open_seats WHERE room = ?`, code)); err != nil {
+	if err := tx.script(query(`DELETE FROM open_seats WHERE room = ?`, code)); err != nil {
 		return false, err
 	}
-	return tx.change(step(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code))
+	return tx.change(query(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code))
 }
 
-// DeleteRoom removes a finished room and its events.
+// DeleteRoom removes a finished room. CatchUp deletes its events.
 func (tx Tx) DeleteRoom(code string) error {
-	return tx.script(step(`DELETE FROM room_events WHERE room = ?`, code), step(`DELETE FROM rooms WHERE code = ?`, code))
+	return tx.script(
+		query(`INSERT INTO deleted_rooms SELECT code FROM rooms WHERE code = ?`, code),
+		query(`DELETE FROM rooms WHERE code = ?`, code),
+	)
+}
+
+func (tx Tx) continueRoomDeletion() error {
+	var code string
+	if err := tx.row(query(`SELECT code FROM deleted_rooms LIMIT 1`), &code); err != nil {
+		return err
+	}
+	if more, err := tx.change(deletePiece(`room_events`, `room, seq`, `room = ?`, code)); more || err != nil {
+		return err
+	}
+	return tx.script(query(`DELETE FROM deleted_rooms WHERE code = ?`, code))
 }

@@ -6,59 +6,20 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 )
 
-// A Reader reads the database: as last committed, or within a Tx.
-type Reader struct{ statements *statements }
-
-// A Tx is a write transaction. It holds the one write lock, so what it reads
-// stays true until it commits.
-type Tx struct{ Reader }
-
-// statements prepares each query once, on the pool or on the writer's connection.
-type statements struct {
-	on interface {
-		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
-	}
-	engine   *engine
-	prepared sync.Map // query text to *sql.Stmt
-}
-
-// A query is SQL and its arguments.
-type query struct {
+// A statement is SQL and its arguments.
+type statement struct {
 	text string
 	args []any
 }
 
-func step(text string, args ...any) query { return query{text, args} }
-
-func (s *statements) run(text string, use func(context.Context, *sql.Stmt) error) error {
-	ctx, cancel := s.engine.statementContext()
-	defer cancel()
-	known, ok := s.prepared.Load(text)
-	if !ok {
-		statement, err := s.on.PrepareContext(ctx, s.engine.placeholders(text))
-		if err != nil {
-			return err
-		}
-		if known, ok = s.prepared.LoadOrStore(text, statement); ok {
-			statement.Close()
-		}
-	}
-	return use(ctx, known.(*sql.Stmt))
-}
-
-func (s *statements) close() {
-	for _, statement := range s.prepared.Range {
-		statement.(*sql.Stmt).Close()
-	}
-}
+func query(text string, args ...any) statement { return statement{text, args} }
 
 // row scans the first row into targets, and leaves them alone if there is none.
-func (r Reader) row(q query, targets ...any) error {
-	return r.statements.run(q.text, func(ctx context.Context, statement *sql.Stmt) error {
-		err := statement.QueryRowContext(ctx, q.args...).Scan(targets...)
+func (r Reader) row(q statement, targets ...any) error {
+	return r.statements.Run(q.text, func(ctx context.Context, prepared *sql.Stmt) error {
+		err := prepared.QueryRowContext(ctx, q.args...).Scan(targets...)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		}
@@ -67,14 +28,14 @@ func (r Reader) row(q query, targets ...any) error {
 }
 
 // each scans every row into targets and calls visit, which must not query.
-func (r Reader) each(q query, visit func(), targets ...any) error {
+func (r Reader) each(q statement, visit func(), targets ...any) error {
 	return r.while(q, func() bool { visit(); return true }, targets...)
 }
 
 // while is each, up to the row for which visit returns false.
-func (r Reader) while(q query, visit func() bool, targets ...any) error {
-	return r.statements.run(q.text, func(ctx context.Context, statement *sql.Stmt) error {
-		rows, err := statement.QueryContext(ctx, q.args...)
+func (r Reader) while(q statement, visit func() bool, targets ...any) error {
+	return r.statements.Run(q.text, func(ctx context.Context, prepared *sql.Stmt) error {
+		rows, err := prepared.QueryContext(ctx, q.args...)
 		if err != nil {
 			return err
 		}
@@ -92,7 +53,7 @@ func (r Reader) while(q query, visit func() bool, targets ...any) error {
 }
 
 // collect returns a T for each row. Fields lists where its columns go.
-func collect[T any](r Reader, q query, fields func(*T) []any) (all []T, err error) {
+func collect[T any](r Reader, q statement, fields func(*T) []any) (all []T, err error) {
 	var one T
 	err = r.each(q, func() { all = append(all, one) }, fields(&one)...)
 	return all, err
@@ -101,9 +62,9 @@ func collect[T any](r Reader, q query, fields func(*T) []any) (all []T, err erro
 func itself[T any](value *T) []any { return []any{value} }
 
 // change runs a statement and reports whether it touched a row.
-func (tx Tx) change(q query) (changed bool, err error) {
-	err = tx.statements.run(q.text, func(ctx context.Context, statement *sql.Stmt) error {
-		result, err := statement.ExecContext(ctx, q.args...)
+func (tx Tx) change(q statement) (changed bool, err error) {
+	err = tx.statements.Run(q.text, func(ctx context.Context, prepared *sql.Stmt) error {
+		result, err := prepared.ExecContext(ctx, q.args...)
 		if err != nil {
 			return err
 		}
@@ -115,7 +76,7 @@ func (tx Tx) change(q query) (changed bool, err error) {
 }
 
 // script runs statements in order, up to the first that fails.
-func (tx Tx) script(queries ...query) error {
+func (tx Tx) script(queries ...statement) error {
 	for _, q := range queries {
 		if _, err := tx.change(q); err != nil {
 			return err
@@ -131,7 +92,7 @@ func (tx Tx) insert(head, row, tail string, args []any) error {
 	columns := strings.Count(row, "?")
 	for chunk := range slices.Chunk(args, columns*mostRows) {
 		text := head + " VALUES " + strings.Repeat(row+",", len(chunk)/columns-1) + row + " " + tail
-		if _, err := tx.change(query{text, chunk}); err != nil {
+		if _, err := tx.change(statement{text, chunk}); err != nil {
 			return err
 		}
 	}

@@ -1,79 +1,74 @@
-// Package store is the database. Its SQL is written once and runs on SQLite
-// and on PostgreSQL; sqlite.go and postgres.go hold all that differs. It decides
-// nothing about who may do what.
+// Package store is the SQL of players, games and rooms, written once for SQLite
+// and PostgreSQL. It decides nothing about who may do what.
 package store
 
 import (
-	"context"
-	"database/sql"
-	"errors"
-	"sync/atomic"
-	"time"
+	"embed"
+
+	"guess.example.org/guess/server/store/database"
 )
+
+// A released migration never changes: add the next number.
+//
+//go:embed migrations/*.sql
+var schema embed.FS
+
+// ErrUnknownOutcome says that a write may or may not have been stored.
+var ErrUnknownOutcome = database.ErrUnknownOutcome
 
 // A Store reads at any time, and writes through Write.
 type Store struct {
 	Reader
-	// OnCommit, if set before the first write, hears of every write transaction.
-	OnCommit func(took time.Duration, err error)
-
-	db      *sql.DB
-	engine  *engine
-	writer  writer
-	history *history
-	skew    atomic.Int64 // the database's clock less this machine's
+	*database.DB
 }
 
-// An engine is what differs between the databases.
-type engine struct {
-	// begin starts a transaction and takes the one write lock. With writers in
-	// single file, the order of seq is the order of commit. A shared database
-	// numbers this node's transactions: each is one above the last that committed.
-	begin func(ctx context.Context, conn *sql.Conn) (number int64, err error)
-	// placeholders rewrites the ? of a query.
-	placeholders func(query string) string
-	// statementTimeout is zero where no timer is needed.
-	statementTimeout time.Duration
-	// listen is nil unless other nodes share the database.
-	listen func(ctx context.Context, heard func(topic string)) error
-	// release runs after the database has closed.
-	release func() error
-}
+// A Reader reads the database: as last committed, or within a Tx.
+type Reader struct{ statements *database.Statements }
 
-func (e *engine) statementContext() (context.Context, context.CancelFunc) {
-	if e.statementTimeout == 0 {
-		return context.Background(), func() {}
+// A Tx is a write transaction. It holds the one write lock, so what it reads
+// stays true until it commits, and everybody waits for it. See Piece.
+type Tx struct{ Reader }
+
+// OpenSQLite opens the embedded database in dir, making it if need be. Only one
+// process may have it open.
+func OpenSQLite(dir string) (*Store, error) {
+	if err := checkNotMoved(dir); err != nil {
+		return nil, err
 	}
-	return context.WithTimeout(context.Background(), e.statementTimeout)
+	return newStore(database.OpenSQLite(dir, schema))
 }
 
-func newStore(db *sql.DB, e *engine) *Store {
-	const connections = 8
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return &Store{
-		Reader: Reader{&statements{on: db, engine: e}},
-		db:     db, engine: e, history: newHistory(), writer: writer{turn: make(chan struct{}, 1)},
-	}
-}
+// OpenPostgres opens a database that other nodes may share.
+func OpenPostgres(url string) (*Store, error) { return newStore(database.OpenPostgres(url, schema)) }
 
-// Shared reports whether other nodes may use the database too.
-func (s *Store) Shared() bool { return s.engine.listen != nil }
-
-// Now is the time on the database's clock, which all nodes share.
-func (s *Store) Now() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) }
-
-// Close waits for the write under way, and closes the database.
-func (s *Store) Close() error {
-	s.writer.turn <- struct{}{}
-	defer func() { <-s.writer.turn }()
-	s.writer.disconnect()
-	err := s.db.Close()
-	if s.engine.release != nil {
-		err = errors.Join(err, s.engine.release())
-	}
+// CheckURL fails if OpenPostgres would refuse the form of a URL. It does not connect.
+func CheckURL(url string) error {
+	_, err := database.ParseURL(url)
 	return err
 }
+
+// OpenMemory returns a database that lasts until it is closed.
+func OpenMemory() (*Store, error) { return newStore(database.OpenMemory(schema)) }
+
+func newStore(db *database.DB, err error) (*Store, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Store{Reader{db.Committed()}, db}, nil
+}
+
+// Write runs work once in a transaction, and returns when that is on disk. If
+// work fails or panics, what it wrote is undone, and others who share the commit
+// go on. Any error but ErrUnknownOutcome means that nothing was stored.
+func (s *Store) Write(work func(Tx) error) error {
+	return s.DB.Write(func(tx *database.Statements) error { return work(Tx{Reader{tx}}) })
+}
+
+// Append is an old name of Write.
+func (s *Store) Append(work func(Tx) error) error { return s.Write(work) }
+
+// Notify tells the other nodes, on commit, that there is something new to read.
+func (tx Tx) Notify(topic string) error { return tx.statements.Notify(topic) }
 
 // Probe makes the smallest write there is, to learn whether writing works.
 func (s *Store) Probe() error {
@@ -83,20 +78,7 @@ func (s *Store) Probe() error {
 	})
 }
 
-// Prune deletes what has expired: tickets, bans, news, dead nodes, past periods.
-func (tx Tx) Prune(now time.Time) error {
-	at, hourAgo, lastWeek := now.UnixMilli(), now.Add(-time.Hour).UnixMilli(), Week.Slot(now)-7
-	return tx.script(
-		step(`DELETE FROM tickets WHERE expires_at < ?`, at),
-		step(`DELETE FROM bans WHERE ends_at BETWEEN 1 AND ?`, at),
-		step(`DELETE FROM news WHERE at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
-		step(`DELETE FROM nodes WHERE seen_at < ?`, hourAgo),
-		step(`DELETE FROM writers WHERE wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
-		step(`DELETE FROM totals WHERE cut <> 'bucket' AND cut IN ('day', 'week') AND slot < ?`, lastWeek),
-	)
-}
-
 func (tx Tx) increment(counter string) (value int64, err error) {
-	err = tx.row(step(`UPDATE counters SET value = value + 1 WHERE name = ? RETURNING value`, counter), &value)
+	err = tx.row(query(`UPDATE counters SET value = value + 1 WHERE name = ? RETURNING value`, counter), &value)
 	return value, err
 }

@@ -82,7 +82,7 @@ func TestTotalsAreTheSameBeforeAndAfterATally(t *testing.T) {
 		for range 2 { // storing them again changes nothing
 			addGames(t, s, games...)
 			wantTotals(t, s, ada.ID, want)
-			servertest.Must(t, s.Write(store.Tx.Tally))
+			servertest.Must(t, s.Tally(t.Context()))
 			wantTotals(t, s, ada.ID, want)
 			wantTotals(t, s, store.Everyone, want)
 		}
@@ -125,7 +125,7 @@ func TestBoardsCoverCalendarDaysAndISOWeeks(t *testing.T) {
 		for i, at := range []time.Time{monday.Add(-time.Second), monday, sunday.Add(-time.Second), sunday, sunday.Add(24*time.Hour - time.Second)} {
 			addGames(t, s, played(fmt.Sprint(i), ada.ID, false, at, 50))
 		}
-		servertest.Must(t, s.Write(store.Tx.Tally))
+		servertest.Must(t, s.Tally(t.Context()))
 		for period, want := range map[store.Period]int64{store.Day: 2, store.Week: 4, store.AllTime: 5} {
 			rows, err := s.BoardRows(game.ModeClassic, period, period.Slot(sunday), 0)
 			if err != nil || len(rows) != 1 || rows[0].Games != want {

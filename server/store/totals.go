@@ -1,9 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"time"
 
 	"guess.example.org/guess/game"
@@ -37,6 +34,11 @@ func (t Totals) Plus(u Totals) Totals {
 		t.Games + u.Games, t.Guesses + u.Guesses, max(t.MaxGuesses, u.MaxGuesses), t.Abandoned + u.Abandoned,
 		t.ScoredGames + u.ScoredGames, t.ScoredGuesses + u.ScoredGuesses, t.Waste + u.Waste,
 	}
+}
+
+// minus leaves MaxGuesses as it is.
+func (t Totals) minus(u Totals) Totals {
+	return t.Plus(Totals{-u.Games, -u.Guesses, 0, -u.Abandoned, -u.ScoredGames, -u.ScoredGuesses, -u.Waste})
 }
 
 // A Period is a stretch of the server's calendar that has boards.
@@ -75,13 +77,18 @@ func (r Reader) Histograms(owner int64) (map[game.Mode]Histogram, error) {
 	const (
 		tallied   = `SELECT mode, slot, ` + totalsColumns + ` FROM totals WHERE owner = ? AND cut = 'bucket' UNION ALL `
 		games     = `SELECT mode, bucket, ` + totalsColumns + ` FROM game_totals WHERE `
-		untallied = games + `seq > (SELECT value FROM counters WHERE name = 'tallied')`
+		untallied = games + `seq > ` + lastTallied
+		merged    = `SELECT source FROM pending_merges WHERE target = ?`
 	)
-	q := step(tallied+untallied+` AND owner = ?`, owner, owner)
-	if owner == Everyone {
-		q = step(tallied+untallied+` AND seq <= (SELECT MAX(seq) FROM games)`, owner)
-	} else if owner < 0 {
-		q = step(games+`owner = ?`, owner)
+	var q statement
+	switch {
+	case owner == Everyone:
+		q = query(tallied+untallied+` AND seq <= (SELECT MAX(seq) FROM games)`, owner)
+	case owner < Nobody:
+		q = query(games+`owner = ?`, owner)
+	default: // a merged guest's games reach the totals as they change owner
+		q = query(tallied+untallied+` AND owner IN (`+merged+` AND source > 0 UNION ALL SELECT ?)
+			UNION ALL `+games+`owner IN (`+merged+` AND source < 0)`, owner, owner, owner, owner)
 	}
 	histograms := map[game.Mode]Histogram{}
 	var mode string
@@ -107,127 +114,8 @@ type BoardRow struct {
 func (r Reader) BoardRows(mode game.Mode, period Period, slot, since int64) ([]*BoardRow, error) {
 	var rows []*BoardRow
 	var row BoardRow
-	err := r.each(step(`SELECT owner, COALESCE(name, ''), version, `+totalsColumns+` FROM totals LEFT JOIN players ON id = owner
+	err := r.each(query(`SELECT owner, COALESCE(name, ''), version, `+totalsColumns+` FROM totals LEFT JOIN players ON id = owner
 		WHERE cut <> 'bucket' AND cut = ? AND mode = ? AND slot = ? AND version > ?`, period, mode, slot, since),
 		func() { rows = append(rows, new(row)) }, row.fields(&row.Player, &row.Name, &row.Version)...)
 	return rows, err
-}
-
-// Untallied reports whether Tally has work to do.
-func (r Reader) Untallied() (bool, error) {
-	tallied, last, err := r.tallyRange()
-	return tallied < last, err
-}
-
-func (r Reader) tallyRange() (tallied, last int64, err error) {
-	err = r.row(step(`SELECT value, (SELECT COALESCE(MAX(seq), 0) FROM games) FROM counters WHERE name = 'tallied'`), &tallied, &last)
-	return tallied, last, err
-}
-
-// Tally adds the games stored since the last Tally to the totals. Doing that in
-// bulk leaves a game's own commit with one row to write.
-func (tx Tx) Tally() error {
-	tallied, last, err := tx.tallyRange()
-	if err != nil || tallied == last {
-		return err
-	}
-	sums := sums{}
-	err = tx.eachGame(step(`seq > ? AND seq <= ?`, tallied, last), func(g gameTotals) {
-		sums.add(totalsKey{Everyone, bucketCut, g.mode, g.bucket}, g.Totals)
-		sums.credit(g.owner, g)
-	})
-	if err != nil {
-		return err
-	}
-	if err := tx.addSums(sums); err != nil {
-		return err
-	}
-	return tx.script(step(`UPDATE counters SET value = ? WHERE name = 'tallied'`, last))
-}
-
-// moveTotals credits an owner's games to heir instead. The owner's rows stay,
-// empty, for the nodes' boards to notice.
-func (tx Tx) moveTotals(owner, heir int64) error {
-	if err := tx.Tally(); err != nil {
-		return err
-	}
-	sums := sums{}
-	if err := tx.eachGame(step(`owner = ?`, owner), func(g gameTotals) { sums.credit(heir, g) }); err != nil {
-		return err
-	}
-	if err := tx.addSums(sums); err != nil {
-		return err
-	}
-	err := tx.script(step(`UPDATE totals SET (`+totalsColumns+`) = (0, 0, 0, 0, 0, 0, 0) WHERE owner = ?`, owner))
-	if err != nil {
-		return err
-	}
-	return tx.touchTotals(owner)
-}
-
-// touchTotals has the nodes' boards read a player's rows again.
-func (tx Tx) touchTotals(player int64) error {
-	version, err := tx.increment("version")
-	if err != nil {
-		return err
-	}
-	return tx.script(step(`UPDATE totals SET version = ? WHERE owner = ?`, version, player))
-}
-
-type gameTotals struct {
-	owner, day, bucket int64
-	mode               string
-	Totals
-}
-
-func (tx Tx) eachGame(where query, visit func(gameTotals)) error {
-	var g gameTotals
-	return tx.each(step(`SELECT owner, day, bucket, mode, `+totalsColumns+` FROM game_totals WHERE `+where.text, where.args...),
-		func() { visit(g) }, g.fields(&g.owner, &g.day, &g.bucket, &g.mode)...)
-}
-
-const bucketCut = "bucket"
-
-type totalsKey struct {
-	owner     int64
-	cut, mode string
-	slot      int64
-}
-
-// sums are what is to be added to rows of totals.
-type sums map[totalsKey]Totals
-
-func (s sums) add(key totalsKey, t Totals) { s[key] = s[key].Plus(t) }
-
-// credit counts a game for an owner. Only players have totals.
-func (s sums) credit(owner int64, g gameTotals) {
-	if owner <= Nobody {
-		return
-	}
-	s.add(totalsKey{owner, bucketCut, g.mode, g.bucket}, g.Totals)
-	for _, period := range [...]Period{AllTime, Week, Day} {
-		s.add(totalsKey{owner, string(period), g.mode, period.slotOfDay(g.day)}, g.Totals)
-	}
-}
-
-func (tx Tx) addSums(s sums) error {
-	version, err := tx.increment("version")
-	if err != nil {
-		return err
-	}
-	args := make([]any, 0, 12*len(s))
-	for _, key := range slices.SortedFunc(maps.Keys(s), func(a, b totalsKey) int { return cmp.Compare(a.owner, b.owner) }) {
-		t := s[key]
-		args = append(args, key.owner, key.cut, key.mode, key.slot,
-			t.Games, t.Guesses, t.MaxGuesses, t.Abandoned, t.ScoredGames, t.ScoredGuesses, t.Waste, version)
-	}
-	return tx.insert(`INSERT INTO totals`, `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (owner, cut, mode, slot) DO UPDATE SET
-		games = totals.games + excluded.games,
-		guesses = totals.guesses + excluded.guesses,
-		max_guesses = CASE WHEN totals.max_guesses > excluded.max_guesses THEN totals.max_guesses ELSE excluded.max_guesses END,
-		abandoned = totals.abandoned + excluded.abandoned,
-		scored_games = totals.scored_games + excluded.scored_games,
-		scored_guesses = totals.scored_guesses + excluded.scored_guesses,
-		waste = totals.waste + excluded.waste,
-		version = excluded.version`, args)
 }

@@ -1,7 +1,6 @@
-package store
+package database
 
 import (
-	"crypto/rand"
 	"sync"
 	"sync/atomic"
 )
@@ -15,10 +14,6 @@ type history struct {
 	mu       sync.Mutex
 	instance string
 }
-
-func newHistory() *history { return &history{writer: rand.Text()} }
-
-func (h *history) committed(number int64) { h.commits.Store(number) }
 
 // observe takes what the database says of itself: which instance it is, and
 // whether it lacks commits of this node. Another instance may lack those of any node.
@@ -35,4 +30,9 @@ func (h *history) observe(instance string, behind bool) {
 // Generation goes up when the database may be behind what this node has seen or
 // written, as after a failover or a restore. It does so before any write runs on
 // that database, and at SetClock. What was read before must then be read again.
-func (s *Store) Generation() int64 { return s.history.generation.Load() }
+func (db *DB) Generation() int64 {
+	if !db.Shared() {
+		return 0
+	}
+	return db.postgres.history.generation.Load()
+}

@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"context"
@@ -27,11 +27,11 @@ type writer struct {
 
 	turn chan struct{} // holding it guards the rest
 	conn *sql.Conn
-	tx   Tx
+	tx   *Statements
 }
 
 type job struct {
-	work func(Tx) error
+	work func(*Statements) error
 	err  error
 	done chan struct{}
 }
@@ -39,8 +39,8 @@ type job struct {
 // Write runs work once in a transaction, and returns when that is on disk. If
 // work fails or panics, what it wrote is undone, and others who share the commit
 // go on. Any error but ErrUnknownOutcome means that nothing was stored.
-func (s *Store) Write(work func(Tx) error) error {
-	w, mine := &s.writer, &job{work: work, done: make(chan struct{})}
+func (db *DB) Write(work func(*Statements) error) error {
+	w, mine := &db.writer, &job{work: work, done: make(chan struct{})}
 	w.mu.Lock()
 	w.queue = append(w.queue, mine)
 	w.mu.Unlock()
@@ -51,29 +51,26 @@ func (s *Store) Write(work func(Tx) error) error {
 		select {
 		case <-mine.done:
 		default:
-			s.commitQueue()
+			db.commitQueue()
 		}
 	}
 	return mine.err
 }
 
-// Append is an old name of Write.
-func (s *Store) Append(work func(Tx) error) error { return s.Write(work) }
-
-func (s *Store) commitQueue() {
-	w := &s.writer
+func (db *DB) commitQueue() {
+	w := &db.writer
 	w.mu.Lock()
 	jobs := w.queue
 	w.queue = nil
 	w.mu.Unlock()
 
 	began := time.Now()
-	err := s.transact(jobs)
-	if err != nil {
-		w.disconnect()
+	err := db.file.check()
+	if err == nil {
+		err = db.transact(jobs)
 	}
-	if s.OnCommit != nil {
-		s.OnCommit(time.Since(began), err)
+	if db.OnCommit != nil {
+		db.OnCommit(time.Since(began), err)
 	}
 	for _, j := range jobs {
 		if j.err == nil {
@@ -84,29 +81,34 @@ func (s *Store) commitQueue() {
 }
 
 // transact leaves each job's own failure in the job, and returns the transaction's.
-func (s *Store) transact(jobs []*job) error {
-	ctx, cancel := s.engine.statementContext()
+func (db *DB) transact(jobs []*job) (err error) {
+	defer func() {
+		if err != nil {
+			db.writer.disconnect()
+		}
+	}()
+	ctx, cancel := db.statementContext()
 	defer cancel()
-	number, err := s.begin(ctx)
+	number, err := db.begin(ctx)
 	if err != nil {
 		return err
 	}
-	tx := s.writer.tx
+	tx := db.writer.tx
 	if len(jobs) == 1 { // alone, it needs no savepoint
 		if jobs[0].run(tx) != nil {
-			return tx.script(step("ROLLBACK"))
+			return tx.exec("ROLLBACK")
 		}
-		return s.commit(number)
+		return db.commit(number)
 	}
 	for _, j := range jobs {
 		if err := j.runInSavepoint(tx); err != nil {
 			return err
 		}
 	}
-	return s.commit(number)
+	return db.commit(number)
 }
 
-func (j *job) run(tx Tx) (err error) {
+func (j *job) run(tx *Statements) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -116,44 +118,61 @@ func (j *job) run(tx Tx) (err error) {
 	return j.work(tx)
 }
 
-func (j *job) runInSavepoint(tx Tx) error {
-	if err := tx.script(step("SAVEPOINT job")); err != nil {
+func (j *job) runInSavepoint(tx *Statements) error {
+	if err := tx.exec("SAVEPOINT job"); err != nil {
 		return err
 	}
 	if j.run(tx) != nil {
-		if err := tx.script(step("ROLLBACK TO job")); err != nil {
+		if err := tx.exec("ROLLBACK TO job"); err != nil {
 			return errors.Join(j.err, err)
 		}
 	}
-	return tx.script(step("RELEASE job"))
+	return tx.exec("RELEASE job")
 }
 
 // begin keeps one connection and its statements between transactions, where
 // sql.Tx would cost a goroutine and fresh statements for each.
-func (s *Store) begin(ctx context.Context) (number int64, err error) {
-	w := &s.writer
+func (db *DB) begin(ctx context.Context) (number int64, err error) {
+	w := &db.writer
 	if w.conn != nil {
-		number, err = s.engine.begin(ctx, w.conn)
-		if err == nil || !s.Shared() {
+		number, err = db.lock(ctx)
+		if err == nil || !db.Shared() {
 			return number, err
 		}
 		w.disconnect() // it may have broken while it was idle
 	}
-	conn, err := s.db.Conn(ctx)
+	conn, err := db.pool.Conn(ctx)
 	if err != nil {
 		return 0, err
 	}
-	w.conn, w.tx = conn, Tx{Reader{&statements{on: conn, engine: s.engine}}}
-	return s.engine.begin(ctx, conn)
+	w.conn, w.tx = conn, &Statements{db: db, on: conn}
+	return db.lock(ctx)
 }
 
-func (s *Store) commit(number int64) error {
-	err := s.writer.tx.script(step("COMMIT"))
-	if err != nil && s.Shared() {
-		err = s.findOutcome(number, err)
+// lock starts a transaction and takes the one write lock. With writers in single
+// file, the order of a table's seq is the order of commit.
+func (db *DB) lock(ctx context.Context) (number int64, err error) {
+	if db.Shared() {
+		return db.lockPostgres(ctx)
+	}
+	return 0, db.writer.tx.exec("BEGIN IMMEDIATE")
+}
+
+func (db *DB) commit(number int64) error {
+	tx := db.writer.tx
+	err := tx.exec("COMMIT")
+	if !db.Shared() {
+		if err == nil && tx.erased {
+			tx.erased = false
+			db.eraseLog()
+		}
+		return err
+	}
+	if err != nil {
+		err = db.findOutcome(number, err)
 	}
 	if err == nil {
-		s.history.committed(number)
+		db.postgres.history.commits.Store(number)
 	}
 	return err
 }
@@ -161,22 +180,20 @@ func (s *Store) commit(number int64) error {
 // findOutcome returns nil if a transaction went through although its COMMIT
 // failed. Once the write lock is ours again that transaction is over, and the
 // number of the next one tells whether it counted.
-func (s *Store) findOutcome(number int64, failure error) error {
+func (db *DB) findOutcome(number int64, failure error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), outcomeTimeout)
 	defer cancel()
-	defer s.writer.disconnect()
+	defer db.writer.disconnect()
 	for {
-		s.writer.disconnect()
-		next, err := s.begin(ctx)
+		db.writer.disconnect()
+		next, err := db.begin(ctx)
 		switch {
 		case err == nil && next > number:
 			return nil
 		case err == nil:
 			return failure
 		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
+		if !sleep(ctx, 100*time.Millisecond) {
 			return fmt.Errorf("%w: %w", ErrUnknownOutcome, failure)
 		}
 	}
@@ -188,7 +205,7 @@ func (w *writer) disconnect() {
 	if w.conn == nil {
 		return
 	}
-	w.tx.statements.close()
+	w.tx.close()
 	_ = w.conn.Raw(func(any) error { return driver.ErrBadConn })
 	w.conn = nil
 }

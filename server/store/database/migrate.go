@@ -1,9 +1,8 @@
-package store
+package database
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -11,20 +10,16 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// A released migration never changes: add the next number.
-//
-//go:embed migrations/*.sql
-var migrationFiles embed.FS
-
-// migrate brings the schema up to date. It leaves a newer database untouched.
+// migrate runs those of schema's migrations/*.sql that have not run yet. It
+// leaves a newer database untouched.
 // Clustered is what the engine says to keep a table in order of its key.
-func migrate(db *sql.DB, dialect goose.Dialect, clustered string, options ...goose.ProviderOption) error {
-	paths, err := fs.Glob(migrationFiles, "migrations/*.sql")
+func migrate(db *sql.DB, schema fs.FS, dialect goose.Dialect, clustered string, options ...goose.ProviderOption) error {
+	paths, err := fs.Glob(schema, "migrations/*.sql")
 	if err != nil {
 		return err
 	}
 	for i, path := range paths {
-		text, err := migrationFiles.ReadFile(path)
+		text, err := fs.ReadFile(schema, path)
 		if err != nil {
 			return err
 		}

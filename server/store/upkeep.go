@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Piece is the most rows that one Write should change. Larger work records its
+// effect at once, and its rows follow piece by piece, with other writes between.
+const Piece = 500
+
+// maxUntallied bounds the games that a read of totals has to add by itself.
+const maxUntallied = 4096
+
+// CatchUp does the work that earlier writes have left, on any node, until none
+// remains or ctx ends. Reads are exact meanwhile.
+func (s *Store) CatchUp(ctx context.Context) error {
+	defer s.TrimLog()
+	for {
+		var merges, rooms, untallied int64
+		err := s.row(query(`SELECT (SELECT COUNT(*) FROM pending_merges), (SELECT COUNT(*) FROM deleted_rooms),
+			(SELECT COALESCE(MAX(seq), 0) FROM games) - value FROM counters WHERE name = 'tallied'`), &merges, &rooms, &untallied)
+		switch {
+		case err != nil:
+		case untallied >= maxUntallied:
+			err = s.Tally(ctx)
+		case merges > 0:
+			err = s.writePiece(ctx, Tx.continueMerge)
+		case rooms > 0:
+			err = s.writePiece(ctx, Tx.continueRoomDeletion)
+		default:
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// writePiece rests afterwards, so that work which nobody waits for has the lock
+// for at most a third of the time.
+func (s *Store) writePiece(ctx context.Context, work func(Tx) error) error {
+	began := time.Now()
+	if err := s.Write(work); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(2 * min(time.Since(began), 100*time.Millisecond)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Prune deletes what has expired: tickets, bans, broadcasts, dead nodes, past periods.
+func (s *Store) Prune(ctx context.Context, now time.Time) error {
+	at, hourAgo, lastWeek := now.UnixMilli(), now.Add(-time.Hour).UnixMilli(), Week.Slot(now)-7
+	var failures error
+	for _, deletion := range []statement{
+		deletePiece(`tickets`, `hash`, `expires_at < ?`, at),
+		deletePiece(`bans`, `player, network`, `ends_at BETWEEN 1 AND ?`, at),
+		deletePiece(`news`, `seq`, `at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
+		deletePiece(`nodes`, `id`, `seen_at < ?`, hourAgo),
+		deletePiece(`writers`, `id`, `wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
+		// Naming the modes lets the index find the old slots without a scan.
+		deletePiece(`totals`, `owner, cut, mode, slot`,
+			`cut <> 'bucket' AND cut IN ('day', 'week') AND mode IN (SELECT mode FROM totals WHERE owner = 0) AND slot < ?`, lastWeek),
+	} {
+		var err error
+		for more := true; more && err == nil; {
+			err = s.writePiece(ctx, func(tx Tx) (err error) {
+				more, err = tx.change(deletion)
+				return err
+			})
+		}
+		failures = errors.Join(failures, err)
+	}
+	return failures
+}
+
+// deletePiece deletes at most a Piece of the rows of a table that meet a condition.
+func deletePiece(table, key, where string, args ...any) statement {
+	return query(`DELETE FROM `+table+` WHERE (`+key+`) IN (SELECT `+key+` FROM `+table+` WHERE `+where+` LIMIT ?)`, append(args, Piece)...)
+}
+
+// Prune is being replaced by Store.Prune.
+func (tx Tx) Prune(time.Time) error { return nil }
