@@ -1,4 +1,4 @@
-package server_test
+package results_test
 
 import (
 	"encoding/csv"
@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/crypto/ssh"
-
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/console"
@@ -16,6 +14,8 @@ import (
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
+
+func TestMain(m *testing.M) { Main(m) }
 
 // A career is a player's classic games. In each the secret is the last number,
 // and a game that begins with 0 was left before that guess.
@@ -69,6 +69,11 @@ func openStore(data, db string) (*store.Store, error) {
 	return store.OpenPostgres(db)
 }
 
+func classicStats(t *testing.T, statsJSON string) hub.ModeStats {
+	t.Helper()
+	return Decode[hub.Stats](t, statsJSON).Modes[game.ModeClassic]
+}
+
 func TestStatsAndReviewOfTheClassicLog(t *testing.T) {
 	t.Parallel()
 	OnBothDatabases(t, func(t *testing.T, db string) {
@@ -102,7 +107,7 @@ func TestBoards(t *testing.T) {
 			for _, row := range Decode[[]hub.BoardRow](t, node.Output(t, Login{}, command+" --json")) {
 				fmt.Fprintf(&got, "%d %s %v, ", row.Rank, row.Name, row.Score)
 			}
-			wantText(t, got.String(), want)
+			WantText(t, got.String(), want)
 		}
 		if rank := classicStats(t, node.Output(t, logins["quitter"], "stats --json")).Rank; rank == nil || *rank != 4 {
 			t.Errorf("got rank %v", rank)
@@ -122,67 +127,4 @@ func TestBoards(t *testing.T) {
 			t.Errorf("got %q, %v", rows, err)
 		}
 	})
-}
-
-func TestTheLobbyCommentsOnAGame(t *testing.T) {
-	onBothServers(t, func(t *testing.T, node *Node) {
-		c := node.TelnetLobby(t)
-		c.PlayClassic(1)
-		c.PlayClassic(3)
-		if strings.Count(c.Output(), "To keep your results") != 1 || strings.Count(c.Output(), "waste 0.00") != 2 {
-			t.Errorf("got %s", c.Output())
-		}
-		c.Do("name ada")
-		c.PlayClassic(1)
-		Contains(t, c.Output(), "Your place: 1 of 1.")
-	})
-}
-
-func TestWhatIsRecorded(t *testing.T) {
-	onBothServers(t, func(t *testing.T, node *Node) {
-		ada := NewLogin(t, "ada")
-		for command, input := range map[string]string{
-			"classic --secrets 5": "5", "classic --max 1": "1", "nine --secrets 5": "5", "adventure": "9 c", "nine": "-1", // none of these
-			"classic": "-5 0", "classic --max 100": "-5\n\x03", "guesser": "Ada\nh c",
-		} {
-			node.Run(t, ada, command, input)
-		}
-		dropped := node.SSHLobby(t, ada)
-		dropped.Send("nine\n0")
-		dropped.Expect("larger")
-		Contains(t, node.Output(t, Login{}, "who"), "ada    nine")
-		dropped.Close()
-
-		var modes map[game.Mode]hub.ModeStats
-		Eventually(t, "the dropped game is stored", func() bool {
-			modes = Decode[hub.Stats](t, node.Output(t, ada, "stats --json")).Modes
-			return modes[game.ModeNine].Abandoned == 1
-		})
-		classic, guesser := modes[game.ModeClassic], modes[game.ModeGuesser]
-		if classic.Games != 0 || classic.Abandoned != 2 || *classic.WastePerGame != 2.5 || guesser.Guesses != 2 || modes[game.ModeNine].Games != 0 {
-			t.Errorf("got %+v", modes)
-		}
-		Contains(t, node.Output(t, ada, "history --csv"), ",'-5 0\n") // which a spreadsheet would compute
-	})
-}
-
-func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
-	t.Parallel()
-	conn, err := ssh.Dial("tcp", Start(t).SSH, Login{}.Config())
-	Must(t, err)
-	defer conn.Close()
-	for _, c := range []struct {
-		term, noColor string
-		want          bool
-	}{{"xterm", "", true}, {"xterm", "1", false}, {"dumb", "", false}, {"", "", false}} {
-		session, err := conn.NewSession()
-		Must(t, err)
-		if c.term != "" {
-			Must(t, session.RequestPty(c.term, 24, 80, nil))
-		}
-		Must(t, session.Setenv("NO_COLOR", c.noColor))
-		if output, err := session.Output("stats"); err != nil || strings.Contains(string(output), "\x1b[") != c.want {
-			t.Errorf("%+v: got %q, %v", c, output, err)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package server_test
+package session_test
 
 import (
 	"fmt"
@@ -8,17 +8,12 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/crypto/ssh"
+
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
 	. "guess.example.org/guess/server/servertest"
 )
-
-func wantText(t *testing.T, got, want string) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got  %q\nwant %q", got, want)
-	}
-}
 
 // pipeTelnet sends all input and half-closes, as nc -N does.
 func pipeTelnet(t *testing.T, node *Node, input string) string {
@@ -46,7 +41,7 @@ func TestTheClassicLogByteForByte(t *testing.T) {
 		pasted, err := node.DialSSH(t, Login{}, "xterm", ClassicCommand)
 		Must(t, err)
 		pasted.Type(input)
-		wantText(t, pasted.ExpectEnd(), CRLF(ClassicLog))
+		WantText(t, pasted.ExpectEnd(), CRLF(ClassicLog))
 
 		Contains(t, pipeTelnet(t, node, ClassicCommand+lineEnd+input), Lobby+CRLF(ClassicOutput()))
 	}
@@ -58,7 +53,7 @@ func TestTheClassicLogByteForByte(t *testing.T) {
 		typed.Expect(string(key))
 	}
 	typed.ExpectEnd()
-	wantText(t, typed.Output(), CRLF(ClassicLog))
+	WantText(t, typed.Output(), CRLF(ClassicLog))
 }
 
 func TestStartRunsACommandBeforeTheLobby(t *testing.T) {
@@ -67,7 +62,7 @@ func TestStartRunsACommandBeforeTheLobby(t *testing.T) {
 	if got := pipeTelnet(t, node, ClassicInput()); !strings.HasPrefix(got, CRLF(ClassicOutput()+"\nWelcome")) {
 		t.Errorf("got %q", got)
 	}
-	wantText(t, node.Output(t, Login{}, "sequences"), game.Sequences())
+	WantText(t, node.Output(t, Login{}, "sequences"), game.Sequences())
 }
 
 func TestExitStatusAndStreams(t *testing.T) {
@@ -84,31 +79,6 @@ func TestExitStatusAndStreams(t *testing.T) {
 			t.Errorf("%.30s: got %+v, want status %d", command, got, want)
 		}
 	}
-}
-
-func TestTheLobby(t *testing.T) {
-	t.Parallel()
-	node := Start(t)
-	c := node.SSHLobby(t, Login{})
-	c.Send("")
-	c.Expect(`between 1 and 100`)
-	c.Do("QUIT")
-	Contains(t, c.Do("5"), game.Sequences())
-	Contains(t, c.Do("dance"), "help")
-	if got := c.Do("nine --secrets 3\n3 sequences"); strings.Contains(got, "256") {
-		t.Errorf("a word left over from a game was run: %q", got)
-	}
-	c.Send("classic --secrets 7\n7 y 1")
-	c.Expect("higher")
-	c.Type("\x03")
-	Contains(t, c.Expect(Lobby)[0], "total games   = 1\n")
-	for line := range strings.Lines(c.Output() + "\n" + c.Do("help") + c.Do("help room") + c.Do("help admin") + c.Do("help host")) {
-		if len(strings.TrimPrefix(line, Lobby)) > 81 && !strings.Contains(line, "secret integer") {
-			t.Errorf("too wide: %q", line)
-		}
-	}
-	c.Type("\x03")
-	Contains(t, c.ExpectEnd(), "Goodbye")
 }
 
 func TestThreeHundredAtOnceEachHaveTheirOwnSession(t *testing.T) {
@@ -159,5 +129,26 @@ func TestEachConnectionAndGameIsLoggedOnce(t *testing.T) {
 	want := event{ends[0].Session, "ssh", starts[0].Peer, "ada", "guesser", "won", 2, games[0].Duration}
 	if games[0] != want || want.Session != starts[0].Session || want.Session == "" || !strings.HasPrefix(want.Peer, "127.0.0.1:") {
 		t.Errorf("got %+v, want %+v", games[0], want)
+	}
+}
+
+func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
+	t.Parallel()
+	conn, err := ssh.Dial("tcp", Start(t).SSH, Login{}.Config())
+	Must(t, err)
+	defer conn.Close()
+	for _, c := range []struct {
+		term, noColor string
+		want          bool
+	}{{"xterm", "", true}, {"xterm", "1", false}, {"dumb", "", false}, {"", "", false}} {
+		session, err := conn.NewSession()
+		Must(t, err)
+		if c.term != "" {
+			Must(t, session.RequestPty(c.term, 24, 80, nil))
+		}
+		Must(t, session.Setenv("NO_COLOR", c.noColor))
+		if output, err := session.Output("stats"); err != nil || strings.Contains(string(output), "\x1b[") != c.want {
+			t.Errorf("%+v: got %q, %v", c, output, err)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package server_test
+package admin_test
 
 import (
 	"encoding/csv"
@@ -14,25 +14,14 @@ import (
 	. "guess.example.org/guess/server/servertest"
 )
 
-func startWithAdmin(t *testing.T, db string, adjustments ...func(*server.Config)) (*Node, Login) {
-	t.Helper()
-	admin := NewLogin(t, "boss")
-	return Start(t, append(adjustments, func(c *server.Config) { c.DB, c.Admins = db, admin.Key.Save(t)+".pub" })...), admin
-}
+func TestMain(m *testing.M) { Main(m) }
 
 func withAdminOnBothDatabases(t *testing.T, test func(t *testing.T, node *Node, admin Login)) {
 	t.Parallel()
 	OnBothDatabases(t, func(t *testing.T, db string) {
-		node, admin := startWithAdmin(t, db)
+		node, admin := StartWithAdmin(t, db)
 		test(t, node, admin)
 	})
-}
-
-func wantFailure(t *testing.T, result Result, status int, reason string) {
-	t.Helper()
-	if result.Status != status || result.Stdout != "" || !strings.Contains(result.Stderr, reason) {
-		t.Errorf("got %+v, want status %d and %q", result, status, reason)
-	}
 }
 
 // An exportedGame is part of a game in admin export.
@@ -43,14 +32,14 @@ type exportedGame struct {
 
 func TestOnlyAProvenAdminKeyRunsAdminCommands(t *testing.T) {
 	t.Parallel()
-	node, admin := startWithAdmin(t, "")
+	node, admin := StartWithAdmin(t, "")
 	byPasscode := node.TelnetLobby(t)
-	Contains(t, byPasscode.Do("login boss\n"+codeIn(t, node.Output(t, admin, "passcode"))), "Welcome back")
+	Contains(t, byPasscode.Do("login boss\n"+CodeIn(t, node.Output(t, admin, "passcode"))), "Welcome back")
 	for _, command := range []string{
 		"sessions", "kick boss", "ban boss", "unban boss", "bans", "rename boss x", "passcode boss", "forget boss", "announce hi", "export",
 	} {
 		for _, login := range []Login{{}, {User: "boss"}, NewLogin(t, "boss"), {User: "guest", Key: admin.Key}} {
-			wantFailure(t, node.Run(t, login, "admin "+command, ""), 1, "Only an admin")
+			WantFailure(t, node.Run(t, login, "admin "+command, ""), 1, "Only an admin")
 		}
 		Contains(t, byPasscode.Do("admin "+command), "Only an admin")
 	}
@@ -60,7 +49,7 @@ func TestAdminSeesAndKicksSessions(t *testing.T) {
 	withAdminOnBothDatabases(t, func(t *testing.T, node *Node, admin Login) {
 		login := NewLogin(t, "ada")
 		node.Output(t, login, "whoami")
-		playing, idling, guest := node.SSHLobby(t, login), node.SSHLobby(t, login), wayIn(byTelnet).lobby(t, node, otherAddress)
+		playing, idling, guest := node.SSHLobby(t, login), node.SSHLobby(t, login), Transport(ByTelnet).Lobby(t, node, OtherAddress)
 		playing.Send("classic\n0")
 		playing.Expect("higher")
 		console := node.SSHLobby(t, admin)
@@ -75,7 +64,7 @@ func TestAdminSeesAndKicksSessions(t *testing.T) {
 		node.Output(t, admin, "admin kick "+id)
 		Contains(t, guest.ExpectEnd(), "kicked")
 		Eventually(t, "she is seen to be gone", func() bool { return strings.Contains(node.Output(t, admin, "admin kick ada"), "not online") })
-		wantFailure(t, node.Run(t, admin, "admin kick nobody", ""), 1, "no player")
+		WantFailure(t, node.Run(t, admin, "admin kick nobody", ""), 1, "no player")
 		Eventually(t, "the kicked player's game is stored, and not charged", func() bool {
 			return slices.Equal(Decode[[]exportedGame](t, node.Output(t, admin, "admin export")), []exportedGame{{"ada", "abandoned", false}})
 		})
@@ -97,13 +86,13 @@ func TestAdminManagesPlayers(t *testing.T) {
 		player.PlayClassic(2)
 		node.Output(t, admin, "admin rename rude Ada L")
 		Contains(t, player.Do("whoami"), "Ada_L")
-		wantFailure(t, node.Run(t, admin, "admin rename Ada_L boss", ""), 1, "taken")
+		WantFailure(t, node.Run(t, admin, "admin rename Ada_L boss", ""), 1, "taken")
 		rows, err := csv.NewReader(strings.NewReader(node.Output(t, admin, "admin export --csv"))).ReadAll()
 		if err != nil || len(rows) != 3 || rows[2][slices.Index(rows[0], "name")] != "Ada_L" {
 			t.Errorf("export: %v, %v", rows, err)
 		}
 
-		passcode := codeIn(t, node.Output(t, admin, "admin passcode Ada_L"))
+		passcode := CodeIn(t, node.Output(t, admin, "admin passcode Ada_L"))
 		Contains(t, player.Do("whoami"), "You are rude.") // the key is a stranger again
 		Contains(t, player.Do("login Ada_L\n"+passcode), "Welcome back")
 		if strings.Contains(node.Log.String(), passcode) {
@@ -122,10 +111,10 @@ func TestAdminManagesPlayers(t *testing.T) {
 func TestBansFollowThePlayerAndSurviveARestart(t *testing.T) {
 	t.Parallel()
 	OnBothDatabases(t, func(t *testing.T, db string) {
-		node, admin := startWithAdmin(t, db)
+		node, admin := StartWithAdmin(t, db)
 		login := NewLogin(t, "mallory")
-		passcode := codeIn(t, node.Output(t, login, "passcode"))
-		named, abroad := node.SSHLobby(t, login), wayIn(byTelnet).lobby(t, node, otherAddress)
+		passcode := CodeIn(t, node.Output(t, login, "passcode"))
+		named, abroad := node.SSHLobby(t, login), Transport(ByTelnet).Lobby(t, node, OtherAddress)
 		node.Output(t, admin, "admin ban mallory")
 		node.Output(t, admin, "admin ban 127.0.0.3/31 --for 7d")
 		node.Output(t, admin, "admin rename mallory eve")
@@ -133,48 +122,48 @@ func TestBansFollowThePlayerAndSurviveARestart(t *testing.T) {
 		Contains(t, abroad.ExpectEnd(), "Your address is banned from this server until")
 
 		node.Stop()
-		node, admin = startWithAdmin(t, db, func(c *server.Config) { c.Data = node.Data })
+		node, admin = StartWithAdmin(t, db, func(c *server.Config) { c.Data = node.Data })
 		Contains(t, node.Output(t, admin, "admin bans"), "eve", "127.0.0.2/31", "2 bans")
-		wantFailure(t, node.Run(t, login, "whoami", ""), 1, "banned")
+		WantFailure(t, node.Run(t, login, "whoami", ""), 1, "banned")
 		Contains(t, node.TelnetLobby(t).Do("login eve\n"+passcode), "banned") // from her address, which is not
-		for _, way := range []wayIn{byTelnet, bySSH} {
-			Contains(t, talkOver(t, way(t, node, otherAddress)).ExpectEnd(), "banned")
+		for _, way := range []Transport{ByTelnet, BySSH} {
+			Contains(t, TalkOver(t, way(t, node, OtherAddress)).ExpectEnd(), "banned")
 		}
-		talkOver(t, openChannel(t, sshOver(t, dialFrom(t, otherAddress, node.SSH), admin), "shell")).Expect(Lobby)
+		TalkOver(t, OpenChannel(t, SSHOver(t, DialFrom(t, OtherAddress, node.SSH), admin), "shell")).Expect(Lobby)
 
 		node.Output(t, admin, "admin unban eve")
 		Contains(t, node.Output(t, login, "whoami"), "eve")
-		wantFailure(t, node.Run(t, admin, "admin unban eve", ""), 1, "no such ban")
-		wantFailure(t, node.Run(t, admin, "admin ban 10.0.0.0/99", ""), 1, "no network")
-		wantFailure(t, node.Run(t, admin, "admin ban eve --for ever", ""), 2, "duration")
+		WantFailure(t, node.Run(t, admin, "admin unban eve", ""), 1, "no such ban")
+		WantFailure(t, node.Run(t, admin, "admin ban 10.0.0.0/99", ""), 1, "no network")
+		WantFailure(t, node.Run(t, admin, "admin ban eve --for ever", ""), 2, "duration")
 		node.Output(t, admin, "admin ban 127.0.0.2/31 --for 50ms")
 		Eventually(t, "the ban runs out", func() bool { return strings.Contains(node.Output(t, admin, "admin bans"), "0 bans") })
-		wayIn(byTelnet).lobby(t, node, otherAddress)
+		Transport(ByTelnet).Lobby(t, node, OtherAddress)
 	})
 }
 
 func TestAnnouncementWaitsForTheGameToEnd(t *testing.T) {
-	withAdminOnBothDatabases(t, func(t *testing.T, node *Node, admin Login) {
-		const shown = "Announcement: It's 5 o'clock --go home"
-		idling, playing := node.TelnetLobby(t), node.TelnetLobby(t)
-		alone, err := node.DialSSH(t, Login{}, "", "nine --secrets 7")
-		Must(t, err)
-		alone.Expect("terminate")
-		playing.Send("classic --secrets 7")
-		playing.Expect(`Your guess\? `)
-		node.Run(t, admin, "admin announce It's 5 o'clock --go home", "")
-		idling.Expect(shown + "\r\n" + Lobby)
-		playing.Send("1\n7\nno")
-		playing.Expect(`(?s)max guesses.*` + shown + "\r\n" + Lobby)
-		alone.Send("7")
-		Contains(t, alone.ExpectEnd(), shown, "Congratulations")
-		if strings.Count(playing.Output(), shown) != 1 {
-			t.Errorf("the game was interrupted:\n%s", playing.Output())
-		}
-		for _, text := range []string{`""`, strings.Repeat("x", 301)} {
-			wantFailure(t, node.Run(t, admin, "admin announce "+text, ""), 1, "1 to 300 characters")
-		}
-	})
+	t.Parallel()
+	node, admin := StartWithAdmin(t, "")
+	const shown = "Announcement: It's 5 o'clock --go home"
+	idling, playing := node.TelnetLobby(t), node.TelnetLobby(t)
+	alone, err := node.DialSSH(t, Login{}, "", "nine --secrets 7")
+	Must(t, err)
+	alone.Expect("terminate")
+	playing.Send("classic --secrets 7")
+	playing.Expect(`Your guess\? `)
+	node.Run(t, admin, "admin announce It's 5 o'clock --go home", "")
+	idling.Expect(shown + "\r\n" + Lobby)
+	playing.Send("1\n7\nno")
+	playing.Expect(`(?s)max guesses.*` + shown + "\r\n" + Lobby)
+	alone.Send("7")
+	Contains(t, alone.ExpectEnd(), shown, "Congratulations")
+	if strings.Count(playing.Output(), shown) != 1 {
+		t.Errorf("the game was interrupted:\n%s", playing.Output())
+	}
+	for _, text := range []string{`""`, strings.Repeat("x", 301)} {
+		WantFailure(t, node.Run(t, admin, "admin announce "+text, ""), 1, "1 to 300 characters")
+	}
 }
 
 func TestAdminsFileIsReadAgain(t *testing.T) {
@@ -196,7 +185,7 @@ func TestAdminsFileIsReadAgain(t *testing.T) {
 	adas, bobs := node.SSHLobby(t, ada), node.SSHLobby(t, bob)
 	Contains(t, adas.Do("admin bans"), "0 bans")
 	Contains(t, bobs.Do("admin bans"), "Only an admin")
-	abroad := talkOver(t, openChannel(t, sshOver(t, dialFrom(t, otherAddress, node.SSH), ada), "shell"))
+	abroad := TalkOver(t, OpenChannel(t, SSHOver(t, DialFrom(t, OtherAddress, node.SSH), ada), "shell"))
 	abroad.Expect(Lobby)
 	Contains(t, abroad.Do("admin bans"), "does not allow your address")
 	Must(t, os.WriteFile(path, []byte(line(bob)), 0o600))

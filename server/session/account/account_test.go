@@ -1,9 +1,8 @@
-package server_test
+package account_test
 
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,20 +15,13 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
+func TestMain(m *testing.M) { Main(m) }
+
 // onBothServers runs a test against a server on each database.
 func onBothServers(t *testing.T, test func(*testing.T, *Node)) {
 	t.Helper()
 	t.Parallel()
-	OnBothDatabases(t, func(t *testing.T, db string) { test(t, nodeOn(t, db)) })
-}
-
-func codeIn(t *testing.T, text string) string {
-	t.Helper()
-	code := regexp.MustCompile(`\b[0-9A-Z]{4}-[0-9A-Z]{4}-[0-9A-Z]{4}\b`).FindString(text)
-	if code == "" {
-		t.Fatalf("no code in %q", text)
-	}
-	return code
+	OnBothDatabases(t, func(t *testing.T, db string) { test(t, Start(t, func(c *server.Config) { c.DB = db })) })
 }
 
 func classicStats(t *testing.T, statsJSON string) hub.ModeStats {
@@ -50,11 +42,11 @@ func TestALabEndsUpWithEachTheirOwnResults(t *testing.T) {
 			if i%2 == 0 { // no key: plays first, and keeps the game
 				c := node.SSHLobby(t, Login{User: "lab"})
 				guesses[i] = c.PlayClassic(1)
-				passcodes[i] = codeIn(t, c.Do(fmt.Sprint("name Student ", i)))
+				passcodes[i] = CodeIn(t, c.Do(fmt.Sprint("name Student ", i)))
 			} else {
 				c := node.SSHLobby(t, sharedKey)
 				Contains(t, c.Output(), " lab.", "name YOURNAME")
-				passcodes[i] = codeIn(t, c.Do(fmt.Sprint("name Student ", i, "\n")))
+				passcodes[i] = CodeIn(t, c.Do(fmt.Sprint("name Student ", i, "\n")))
 				guesses[i] = c.PlayClassic(1)
 			}
 		}
@@ -87,7 +79,7 @@ func TestWhoIsWho(t *testing.T) {
 			{NewLogin(t, "admin"), `"player"`}, {NewLogin(t, "\x1b[2J"), `"player2"`}, {NewLogin(t, strings.Repeat("a", 20_000)), `"player3"`},
 			{NewLogin(t, "abcdefghijklmnopqrst"), `"abcdefghijklmnopqrst"`}, {NewLogin(t, "abcdefghijklmnopqrst"), `"abcdefghijklmnopqrs2"`},
 		} {
-			wantText(t, node.Output(t, c.login, "whoami --json"), fmt.Sprintf(`{"name":%s,"guest":%v,"admin":false}`+"\n", c.want, c.want == "null"))
+			WantText(t, node.Output(t, c.login, "whoami --json"), fmt.Sprintf(`{"name":%s,"guest":%v,"admin":false}`+"\n", c.want, c.want == "null"))
 		}
 		c := node.SSHLobby(t, ada)
 		Contains(t, c.Do("name Ada L\nrename"), "You are now Ada_L.")
@@ -122,22 +114,22 @@ func TestTwoClaimsOfOneNameHaveOneWinner(t *testing.T) {
 }
 
 func TestAPasscodeOnlyPlaysAndLooksForAPlayerWithAKey(t *testing.T) {
-	onBothServers(t, func(t *testing.T, node *Node) {
-		ada := NewLogin(t, "ada")
-		passcode := codeIn(t, node.Output(t, ada, "passcode"))
-		c := node.SSHLobby(t, NewLogin(t, "eve"))
-		Contains(t, c.Do("login ada\n0000-0000-0000"), "not the passcode")
-		Contains(t, c.Do("login ada\n"+passcode), "Welcome back, ada.")
-		for _, command := range []string{"rename eve", "name eve\nrename", "link", "unlink 1", "passcode", "forget", "host"} {
-			Contains(t, c.Do(command), "only allows playing and looking")
-		}
-		c.PlayClassic(1)
-		if got := classicStats(t, node.Output(t, ada, "stats --json")); got.Games != 1 {
-			t.Errorf("ada has %+v", got)
-		}
-		node.Output(t, ada, "passcode")
-		Contains(t, c.Do("whoami"), "You are a guest.")
-	})
+	t.Parallel()
+	node := Start(t)
+	ada := NewLogin(t, "ada")
+	passcode := CodeIn(t, node.Output(t, ada, "passcode"))
+	c := node.SSHLobby(t, NewLogin(t, "eve"))
+	Contains(t, c.Do("login ada\n0000-0000-0000"), "not the passcode")
+	Contains(t, c.Do("login ada\n"+passcode), "Welcome back, ada.")
+	for _, command := range []string{"rename eve", "name eve\nrename", "link", "unlink 1", "passcode", "forget", "host"} {
+		Contains(t, c.Do(command), "only allows playing and looking")
+	}
+	c.PlayClassic(1)
+	if got := classicStats(t, node.Output(t, ada, "stats --json")); got.Games != 1 {
+		t.Errorf("ada has %+v", got)
+	}
+	node.Output(t, ada, "passcode")
+	Contains(t, c.Do("whoami"), "You are a guest.")
 }
 
 func TestLinkingKeys(t *testing.T) {
@@ -147,32 +139,32 @@ func TestLinkingKeys(t *testing.T) {
 		node.SSHLobby(t, desktop).PlayClassic(2)
 		Contains(t, node.Run(t, laptop, "unlink 1", "").Stderr, "last way in")
 
-		link := "link " + codeIn(t, node.Output(t, laptop, "link"))
+		link := "link " + CodeIn(t, node.Output(t, laptop, "link"))
 		Contains(t, node.Run(t, Login{}, link, "").Stderr, "no SSH key")
 		declined := node.Run(t, desktop, link, "\n")
 		Contains(t, declined.Stdout+declined.Stderr, "ada2, who has 2 games", "Cancelled")
 		Contains(t, node.Run(t, desktop, link, "y\n").Stdout, "now belongs to ada.")
 		Contains(t, node.Run(t, phone, link, "").Stderr, "used")
-		node.Output(t, phone, "link "+codeIn(t, node.Output(t, desktop, "link")))
+		node.Output(t, phone, "link "+CodeIn(t, node.Output(t, desktop, "link")))
 
 		if got := classicStats(t, node.Output(t, phone, "stats --json")); got.Games != 3 {
 			t.Errorf("the merged player has %+v", got)
 		}
 		Contains(t, node.Run(t, Login{}, "stats ada2", "").Stderr, "no player")
 		keys := strings.Split(node.Output(t, laptop, "keys"), "\n")
-		wayBack := "link " + codeIn(t, node.Output(t, phone, "link"))
+		wayBack := "link " + CodeIn(t, node.Output(t, phone, "link"))
 		node.Output(t, laptop, "unlink "+strings.Fields(keys[2])[1])
 		Contains(t, node.Output(t, phone, "whoami"), "ada2")
-		wantFailure(t, node.Run(t, phone, wayBack, "y\n"), 1, "wrong, used or expired")
+		WantFailure(t, node.Run(t, phone, wayBack, "y\n"), 1, "wrong, used or expired")
 	})
 }
 
 func TestACommandAloneSaysThatItsLoginDoesNotLast(t *testing.T) {
 	t.Parallel()
 	node, bob := Start(t), NewLogin(t, "bob")
-	wantFailure(t, node.Run(t, Login{}, "host", ""), 1, "connect with no command")
+	WantFailure(t, node.Run(t, Login{}, "host", ""), 1, "connect with no command")
 	named := node.Output(t, Login{}, "name ada")
-	for _, output := range []string{named, node.Run(t, Login{}, "login ada", codeIn(t, named)).Stdout, node.Output(t, bob, "logout")} {
+	for _, output := range []string{named, node.Run(t, Login{}, "login ada", CodeIn(t, named)).Stdout, node.Output(t, bob, "logout")} {
 		Contains(t, output, "ends with the command")
 	}
 	node.Output(t, bob, "whoami")
@@ -189,7 +181,7 @@ func TestForgetting(t *testing.T) {
 		Contains(t, c.Do("forget\nYES"), "forgotten")
 		Contains(t, c.Do("stats ada"), "no player")
 		Eventually(t, "the board is empty", func() bool { return node.Output(t, Login{}, "top --json") == "[]\n" })
-		wantText(t, node.Output(t, ada, "history --json"), "[]\n")
+		WantText(t, node.Output(t, ada, "history --json"), "[]\n")
 		if got := classicStats(t, c.Do("stats --global --json")); got.Games != 5 {
 			t.Errorf("everyone has %+v", got)
 		}
@@ -207,10 +199,11 @@ func TestAKeyGetsANameWhicheverAreTaken(t *testing.T) {
 
 func TestAPasscodeTypedAgainNeverBecomesAName(t *testing.T) {
 	t.Parallel()
-	r := hostRoom(t, Start(t), "")
-	passcode := codeIn(t, r.Output(t, Login{}, "name ada"))
-	c := r.TelnetLobby(t)
-	c.Send(strings.Join([]string{"join " + r.code, passcode, "ada", "0000-0000-0000", passcode}, "\n"))
+	node := Start(t)
+	room := node.HostRoom(t, NewLogin(t, "hana"))
+	passcode := CodeIn(t, node.Output(t, Login{}, "name ada"))
+	c := node.TelnetLobby(t)
+	c.Send(strings.Join([]string{"join " + room, passcode, "ada", "0000-0000-0000", passcode}, "\n"))
 	c.Expect("looks like a passcode")
 	c.Expect("Try again")
 	c.Expect("You play as ada")
@@ -224,7 +217,7 @@ func TestLinkingDoesNotLiftABan(t *testing.T) {
 	c.Do("whoami")
 	c.Do("name fresh\nnew")
 	node.Output(t, admin, "admin ban troll")
-	Contains(t, c.Do("link "+codeIn(t, c.Do("link"))), "banned")
+	Contains(t, c.Do("link "+CodeIn(t, c.Do("link"))), "banned")
 }
 
 func TestALostConnectionEntersNothing(t *testing.T) {
@@ -239,7 +232,7 @@ func TestALostConnectionEntersNothing(t *testing.T) {
 		c.Close()
 		Eventually(t, "the session has ended", func() bool { return len(Events[struct{}](t, node.Log, "disconnected")) > i })
 	}
-	wantText(t, node.Output(t, ada, "whoami"), "You are ada.\n")
+	WantText(t, node.Output(t, ada, "whoami"), "You are ada.\n")
 	Contains(t, node.Run(t, Login{}, "stats Ghost", "").Stderr, "no player")
-	wantText(t, Events[struct{ Player string }](t, node.Log, "disconnected")[0].Player, "ada")
+	WantText(t, Events[struct{ Player string }](t, node.Log, "disconnected")[0].Player, "ada")
 }
