@@ -2,8 +2,15 @@
 package hostkeys
 
 import (
+	"bytes"
+	"crypto"
+	"crypto/ecdsa"
 	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/hkdf"
 	"crypto/rand"
+	"crypto/sha256"
+	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -12,36 +19,84 @@ import (
 	"path/filepath"
 
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Path is where the host key of a data folder lives.
 func Path(dir string) string { return filepath.Join(dir, "ssh_host_ed25519_key") }
 
-// Load returns the host key in dir, making one if there is none. It never
-// replaces a file: a new key would make every client warn of an attack.
-func Load(dir string) (ssh.Signer, error) {
+// Keys are a server's host keys.
+type Keys struct {
+	// Main is the key in the file.
+	Main ssh.Signer
+	// ECDSA is for clients that cannot use Main, such as those in FIPS mode. It is
+	// derived from Main, so a backup or another node needs only the one file.
+	ECDSA ssh.Signer
+}
+
+// Load returns the host keys of dir, making the file if there is none. It never
+// replaces one: a new key would make every client warn of an attack.
+func Load(dir string) (Keys, error) {
 	path := Path(dir)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
-			return nil, fmt.Errorf("cannot make the host key: %w", err)
+			return Keys{}, fmt.Errorf("cannot make the host key: %w", err)
 		}
 		text, err = os.ReadFile(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the host key: %w", err)
+		return Keys{}, fmt.Errorf("cannot read the host key: %w", err)
 	}
-	signer, err := ssh.ParsePrivateKey(text)
+	// PowerShell and Notepad save with a byte-order mark, or as UTF-16.
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // what it cannot decode will not parse
+	if bytes.HasPrefix(text, []byte("PuTTY-User-Key-File")) {
+		return Keys{}, fmt.Errorf("the host key %s is in PuTTY's format; export it from PuTTYgen as an OpenSSH key", path)
+	}
+	keys, err := parse(text)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		return nil, fmt.Errorf("the host key %s has a passphrase; remove that with ssh-keygen -p", path)
-	}
-	if err == nil {
-		err = checkHalves(signer)
+		return Keys{}, fmt.Errorf("the host key %s has a passphrase; remove that with ssh-keygen -p", path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the host key %s is damaged (%w); restore it, or move it away to get a new one", path, err)
+		return Keys{}, fmt.Errorf("the host key %s is damaged (%w); restore it, or move it away to get a new one", path, err)
 	}
-	return signer, nil
+	return keys, nil
+}
+
+func parse(text []byte) (keys Keys, err error) {
+	private, err := ssh.ParseRawPrivateKey(text)
+	if err != nil {
+		return keys, err
+	}
+	if pointer, ok := private.(*ed25519.PrivateKey); ok {
+		private = *pointer
+	}
+	if keys.Main, err = ssh.NewSignerFromKey(private); err != nil {
+		return keys, err
+	}
+	if keys.ECDSA, err = deriveECDSA(private); err != nil {
+		return keys, err
+	}
+	return keys, checkHalves(keys.Main)
+}
+
+// deriveECDSA must never change: clients remember the key that it gives.
+func deriveECDSA(private crypto.PrivateKey) (ssh.Signer, error) {
+	secret, err := x509.MarshalPKCS8PrivateKey(private)
+	if err != nil {
+		return nil, err
+	}
+	scalar, err := hkdf.Key(sha256.New, secret, nil, "guess ecdsa host key", 32)
+	if err != nil {
+		return nil, err
+	}
+	scalar[0] &= 0x7f // keeps it below the order of the curve
+	key, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), scalar)
+	if err != nil {
+		return nil, err
+	}
+	return ssh.NewSignerFromKey(key)
 }
 
 // checkHalves catches damage inside the key's bytes, which still parses.

@@ -112,7 +112,7 @@ func TestOtherRealClients(t *testing.T) {
 	hostKey, err := hostkeys.Load(node.Data)
 	Must(t, err)
 	for name, line := range map[string][]string{
-		"plink":        {"plink", "-no-antispoof", "-hostkey", ssh.FingerprintSHA256(hostKey.PublicKey()), "-P", sshPort, "lab@127.0.0.1"},
+		"plink":        {"plink", "-no-antispoof", "-hostkey", ssh.FingerprintSHA256(hostKey.Main.PublicKey()), "-P", sshPort, "lab@127.0.0.1"},
 		"plink telnet": {"plink", "-telnet", "-P", telnetPort, "127.0.0.1"},
 		"dbclient":     {"dbclient", "-y", "-y", "-p", sshPort, "lab@127.0.0.1"},
 		"telnet":       {"telnet", "127.0.0.1", telnetPort},

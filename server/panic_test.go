@@ -6,6 +6,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"guess.example.org/guess/game"
+	"guess.example.org/guess/hostkeys"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/metrics"
@@ -30,7 +31,7 @@ func startBuggy(t *testing.T) *Node {
 	sessions := &session.Service{Hub: h, Log: log, Metrics: counters, Secrets: func(span game.Span) int {
 		return map[int][]int{game.ClassicMax: {42}}[span.High][0]
 	}}
-	overSSH, err := sshd.Transport(sessions, NewKey(t).Signer)
+	overSSH, err := sshd.Transport(sessions, hostkeys.Keys{Main: NewKey(t).Signer})
 	Must(t, err)
 	g := gate.New(gate.Limits{}, log, counters)
 	for address, transport := range map[*string]gate.Transport{

@@ -28,8 +28,8 @@ import (
 // A Server is a running server.
 type Server struct {
 	Invitation view.Invitation
-	// Fingerprint is that of the host key.
-	Fingerprint string
+	// Fingerprint is that of the host key. Clients without Ed25519 see ECDSAFingerprint.
+	Fingerprint, ECDSAFingerprint string
 
 	log     zerolog.Logger
 	store   *store.Store
@@ -64,7 +64,7 @@ func (s *Server) start(config Config) error {
 	if err := os.MkdirAll(config.Data, 0o700); err != nil {
 		return fmt.Errorf("cannot make the data folder: %w", err)
 	}
-	hostKey, err := hostkeys.Load(config.Data)
+	hostKeys, err := hostkeys.Load(config.Data)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,9 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	s.Invitation, s.Fingerprint = s.invitation(config), ssh.FingerprintSHA256(hostKey.PublicKey())
-	return s.serve(config, hostKey, &session.Service{
+	s.Invitation, s.Fingerprint = s.invitation(config), ssh.FingerprintSHA256(hostKeys.Main.PublicKey())
+	s.ECDSAFingerprint = ssh.FingerprintSHA256(hostKeys.ECDSA.PublicKey())
+	return s.serve(config, hostKeys, &session.Service{
 		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: hub.Draw, Start: config.Start, Invitation: s.Invitation,
 		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate,
 	})
@@ -109,8 +110,8 @@ func (s *Server) listen(config Config) (err error) {
 	return err
 }
 
-func (s *Server) serve(config Config, hostKey ssh.Signer, sessions *session.Service) error {
-	overSSH, err := sshd.Transport(sessions, hostKey)
+func (s *Server) serve(config Config, hostKeys hostkeys.Keys, sessions *session.Service) error {
+	overSSH, err := sshd.Transport(sessions, hostKeys)
 	if err != nil {
 		return err
 	}

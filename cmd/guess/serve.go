@@ -78,7 +78,7 @@ func (c *serveCommand) Run() error {
 	}
 	at := s.Addresses()
 	log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
-		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("data", c.Data).Msg("listening")
+		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("ecdsa_fingerprint", s.ECDSAFingerprint).Str("data", c.Data).Msg("listening")
 	fmt.Print(banner(s, c.Data))
 	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
 		log.Warn().Err(err).Msg("cannot tell systemd that the server is ready")
@@ -106,7 +106,8 @@ func (c *serveCommand) config(log zerolog.Logger) server.Config {
 func banner(s *server.Server, data string) string {
 	ways := slices.DeleteFunc([]string{s.Invitation.SSH, s.Invitation.Telnet, s.Invitation.Web}, func(way string) bool { return way == "" })
 	text := "Guess is ready. To play:\n\n  " + strings.Join(ways, "\n  ")
-	text += "\n\nHost key: " + s.Fingerprint + "\nData:     " + data + "\n"
+	text += "\n\nHost key: " + s.Fingerprint + "\n          " + s.ECDSAFingerprint + " (ECDSA, for FIPS mode)"
+	text += "\nData:     " + data + "\n"
 	if at := s.Addresses().Metrics; at != "" {
 		text += "Metrics:  http://" + at + "/metrics\n"
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ type Conn struct {
 
 	gate   *Gate
 	tcp    *net.TCPConn
-	early  []byte // read along with a PROXY header
+	early  []byte // read ahead and put back
 	closed atomic.Bool
 
 	// The gate's mutex guards these.
@@ -39,8 +40,14 @@ func (c *Conn) Read(p []byte) (int, error) {
 	}
 	n := copy(p, c.early)
 	c.early = c.early[n:]
+	if len(c.early) == 0 {
+		c.early = nil
+	}
 	return n, nil
 }
+
+// Unread puts bytes back for the next Read.
+func (c *Conn) Unread(p []byte) { c.early = slices.Concat(p, c.early) }
 
 // MarkActive says that the connection has a session, and so may stay.
 func (c *Conn) MarkActive() {

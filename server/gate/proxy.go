@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/pires/go-proxyproto"
@@ -32,7 +31,7 @@ func (c *Conn) readProxyHeader() error {
 		return errHealthCheck
 	}
 	early, err := reader.Peek(reader.Buffered())
-	c.early = slices.Clone(early)
+	c.Unread(early)
 	return err
 }
 

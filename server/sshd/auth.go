@@ -11,28 +11,16 @@ import (
 
 const provenKey = "proven-key"
 
-var (
-	// algorithms leave out SHA-1, CBC and the NIST curves. The plain MACs are for
-	// Dropbear, and the CTR ciphers for paramiko.
-	algorithms = gossh.Config{
-		KeyExchanges: []string{gossh.KeyExchangeMLKEM768X25519, gossh.KeyExchangeCurve25519},
-		Ciphers: []string{
-			gossh.CipherChaCha20Poly1305, gossh.CipherAES128GCM, gossh.CipherAES256GCM, gossh.CipherAES128CTR, gossh.CipherAES256CTR,
-		},
-		MACs: []string{gossh.HMACSHA256ETM, gossh.HMACSHA512ETM, gossh.HMACSHA256},
-	}
-	clientKeyAlgorithms = gossh.SupportedAlgorithms().PublicKeyAuths
+var errOfferKey = errors.New("offer a key, if there is one")
 
-	errOfferKey = errors.New("offer a key, if there is one")
-)
+// noTouchRequired admits a FIDO key that was made to sign without a touch.
+var noTouchRequired = map[string]string{"no-touch-required": ""}
 
 // newConfig lets everybody in without a question, and learns a key only once
 // the client has signed with it. gliderlabs' own key handler would also keep a
 // key that was merely offered.
 func newConfig() *gossh.ServerConfig {
 	return &gossh.ServerConfig{
-		Config:                  algorithms,
-		PublicKeyAuthAlgorithms: clientKeyAlgorithms,
 		NoClientAuthCallback: func(client gossh.ConnMetadata) (*gossh.Permissions, error) {
 			if isGuest(client) {
 				return &gossh.Permissions{}, nil
@@ -40,7 +28,7 @@ func newConfig() *gossh.ServerConfig {
 			return nil, errOfferKey
 		},
 		PublicKeyCallback: func(gossh.ConnMetadata, gossh.PublicKey) (*gossh.Permissions, error) {
-			return &gossh.Permissions{}, nil
+			return &gossh.Permissions{Extensions: noTouchRequired}, nil
 		},
 		VerifiedPublicKeyCallback: func(_ gossh.ConnMetadata, key gossh.PublicKey, _ *gossh.Permissions, _ string) (*gossh.Permissions, error) {
 			return &gossh.Permissions{Extensions: map[string]string{provenKey: hub.Fingerprint(key)}}, nil
@@ -68,12 +56,4 @@ func (c *conn) credential(client *gossh.ServerConn) hub.Credential {
 		credential.User = client.User()
 	}
 	return credential
-}
-
-// withoutSHA1 keeps an RSA host key from signing with SHA-1.
-func withoutSHA1(key gossh.Signer) (gossh.Signer, error) {
-	if key.PublicKey().Type() != gossh.KeyAlgoRSA {
-		return key, nil
-	}
-	return gossh.NewSignerWithAlgorithms(key.(gossh.AlgorithmSigner), []string{gossh.KeyAlgoRSASHA512, gossh.KeyAlgoRSASHA256})
 }

@@ -109,7 +109,8 @@ func (ch *channel) configure(request *gossh.Request) bool {
 }
 
 func (ch *channel) resize(columns, rows uint32) {
-	if ch.width, ch.height = columns, rows; ch.console != nil {
+	ch.width, ch.height = columns, rows
+	if ch.console != nil {
 		ch.console.Resize(int(columns), int(rows))
 	}
 }
@@ -123,6 +124,7 @@ func (ch *channel) start(command string) {
 	ch.resize(ch.width, ch.height)
 	ch.started.Store(true)
 	ch.conn.countSessions(1)
+	ch.conn.KeepAlive(keepalive(ch.client))
 	ch.session.Go(func() {
 		defer ch.conn.countSessions(-1)
 		defer ch.inputOver.Store(true)
@@ -130,8 +132,17 @@ func (ch *channel) start(command string) {
 	})
 }
 
+// keepalive asks for a reply, so that a relay sees data go both ways.
+func keepalive(client *gossh.ServerConn) func() error {
+	return func() error {
+		_, _, err := client.SendRequest("keepalive@openssh.com", true, nil)
+		return err
+	}
+}
+
 func (ch *channel) Read(p []byte) (int, error) {
-	if ch.firstRead.Do(func() {}); ch.peeked { // waits for a peek, or rules one out
+	ch.firstRead.Do(func() {}) // waits for a peek, or rules one out
+	if ch.peeked {
 		ch.peeked = false
 		return copy(p, ch.firstByte[:]), nil
 	}

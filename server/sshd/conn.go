@@ -21,7 +21,8 @@ type conn struct {
 	sessions *session.Service
 	pace     *rate.Limiter
 	meter
-	overdrafts chan struct{}
+	overdrafts  chan struct{}
+	pastVersion bool // x/crypto has written its version line
 
 	mu       sync.Mutex
 	channels []*channel
@@ -72,11 +73,12 @@ func (c *conn) accepted() []*channel {
 	return slices.DeleteFunc(slices.Clone(c.channels), func(ch *channel) bool { return !ch.accepted.Load() })
 }
 
-// countSessions keeps the connection on the gate's clock while it runs none.
+// countSessions marks the connection idle while it runs none.
 func (c *conn) countSessions(change int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.running += change; c.running > 0 {
+	c.running += change
+	if c.running > 0 {
 		c.MarkActive()
 	} else {
 		c.MarkIdle()

@@ -60,6 +60,10 @@ func (c *conn) Read(p []byte) (n int, err error) {
 }
 
 func (c *conn) Write(p []byte) (int, error) {
+	if !c.pastVersion { // which peekOffer has sent
+		c.pastVersion = true
+		return len(p), nil
+	}
 	c.writes.mark()
 	defer c.writes.mark()
 	return c.Conn.Write(p)

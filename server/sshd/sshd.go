@@ -10,27 +10,40 @@ import (
 	"github.com/gliderlabs/ssh"
 	gossh "golang.org/x/crypto/ssh"
 
+	"guess.example.org/guess/hostkeys"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/session"
 )
 
 const (
-	transport = "ssh"
-	version   = "Guess"
+	transport   = "ssh"
+	version     = "Guess"
+	versionLine = "SSH-2.0-" + version + "\r\n"
 )
 
+// configKey finds a connection's configuration in its context.
+type configKey struct{}
+
 // Transport returns the SSH transport.
-func Transport(sessions *session.Service, hostKey gossh.Signer) (gate.Transport, error) {
-	hostKey, err := withoutSHA1(hostKey)
-	if err != nil {
+func Transport(sessions *session.Service, keys hostkeys.Keys) (gate.Transport, error) {
+	var err error
+	if keys.Main, err = withoutSHA1(keys.Main); err != nil {
 		return gate.Transport{}, err
 	}
 	overdrafts := make(chan struct{}, maxOverdrafts)
-	var memory tidier
+	var memory memoryReleaser
 	server := &ssh.Server{
-		Version:              version,
-		HostSigners:          []ssh.Signer{hostKey},
-		ServerConfigCallback: func(ssh.Context) *gossh.ServerConfig { return newConfig() },
+		Version: version,
+		ConnCallback: func(ctx ssh.Context, c net.Conn) net.Conn {
+			config := newConfig()
+			chooseAlgorithms(config, keys, c.(*conn).peekOffer())
+			ctx.SetValue(configKey{}, config)
+			return c
+		},
+		ServerConfigCallback: func(ctx ssh.Context) *gossh.ServerConfig {
+			defer ctx.SetValue(configKey{}, nil) // x/crypto makes its own copy
+			return ctx.Value(configKey{}).(*gossh.ServerConfig)
+		},
 		ConnectionFailedCallback: func(failed net.Conn, err error) {
 			sessions.Metrics.Refused("handshake")
 			failed.RemoteAddr().(address).conn.Failed(transport, err)
@@ -60,7 +73,7 @@ func refusal(reason string) []byte {
 		Message, Language string
 	}{Code: tooManyConnections, Message: reason})
 	padding := 4 + (8-(len(payload)+9)%8)%8
-	packet := binary.BigEndian.AppendUint32([]byte(reason+"\r\nSSH-2.0-"+version+"\r\n"), uint32(1+len(payload)+padding))
+	packet := binary.BigEndian.AppendUint32([]byte(reason+"\r\n"+versionLine), uint32(1+len(payload)+padding))
 	packet = append(append(packet, byte(padding)), payload...)
 	return append(packet, make([]byte, padding)...)
 }
