@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/peer"
+	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/store"
 )
 
 // Config is how to run a server.
@@ -35,6 +38,29 @@ type Config struct {
 	Admins string
 	Limits Limits
 	Log    zerolog.Logger
+}
+
+// A SettingError is a mistake in the Config, which trying again cannot mend.
+type SettingError struct{ error }
+
+func (c Config) check() error {
+	if c.SSH+c.Telnet+c.Web == "" {
+		return errors.New("--ssh, --telnet and --web are all off, so nobody could play")
+	}
+	if c.Start != "" {
+		if err := session.CheckCommand(c.Start); err != nil {
+			return fmt.Errorf("--start: %w", err)
+		}
+	}
+	if c.Admins != "" {
+		if _, err := os.ReadFile(c.Admins); err != nil {
+			return fmt.Errorf("cannot read the admins file: %w", err)
+		}
+	}
+	if c.DB != "" {
+		return store.CheckURL(c.DB)
+	}
+	return nil
 }
 
 // Limits are what clients may use. Zero is no limit.

@@ -3,7 +3,6 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -53,10 +52,8 @@ func Start(config Config) (*Server, error) {
 }
 
 func (s *Server) start(config Config) error {
-	if config.Start != "" {
-		if err := session.CheckCommand(config.Start); err != nil {
-			return fmt.Errorf("--start: %w", err)
-		}
+	if err := config.check(); err != nil {
+		return SettingError{err}
 	}
 	if err := s.listen(config); err != nil {
 		return err
@@ -90,9 +87,6 @@ func (s *Server) start(config Config) error {
 }
 
 func (s *Server) listen(config Config) (err error) {
-	if config.SSH+config.Telnet+config.Web == "" {
-		return errors.New("--ssh, --telnet and --web are all off, so nobody could play")
-	}
 	open := func(flag string, address Address, public bool) *net.TCPListener {
 		if address == "" || err != nil {
 			return nil

@@ -5,12 +5,12 @@ import (
 	"os/exec"
 	"reflect"
 	"regexp"
+	"strings"
 	"testing"
 
 	"guess.example.org/guess/server/servertest"
 )
 
-// The server ignores a variable that it does not know, so a misspelt or renamed one would go unnoticed.
 func TestDeploymentNamesRealSettings(t *testing.T) {
 	known := map[string]bool{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[serveCommand]()) {
@@ -37,5 +37,32 @@ func TestUnitExposureIsUnderTwo(t *testing.T) {
 	analyze := exec.Command(servertest.Need(t, "systemd-analyze"), "security", "--offline=true", "--threshold=19", "../../deploy/guess.service")
 	if report, err := analyze.CombinedOutput(); err != nil {
 		t.Fatalf("%v:\n%s", err, report)
+	}
+}
+
+func TestTheDeploymentHasWhatTheServerAndManualsNeed(t *testing.T) {
+	for file, pattern := range map[string]string{
+		"guess.service":     `(?m)^RestrictAddressFamilies=.*AF_NETLINK`,
+		"package/nfpm.yaml": `src: deploy/haproxy.cfg`,
+	} {
+		text, err := os.ReadFile("../../deploy/" + file)
+		servertest.Must(t, err)
+		if !regexp.MustCompile(pattern).Match(text) {
+			t.Errorf("%s lacks %s", file, pattern)
+		}
+	}
+}
+
+// modernc.org/sqlite is generated against one version of libc, and may corrupt data with another.
+func TestLibcIsTheVersionThatSQLiteNames(t *testing.T) {
+	t.Parallel()
+	requiredLibc := func(goMod string) string {
+		text, err := os.ReadFile(goMod)
+		servertest.Must(t, err)
+		return regexp.MustCompile(`modernc.org/libc v\S+`).FindString(string(text))
+	}
+	theirs := servertest.PipeThrough(t, exec.Command("go", "list", "-m", "-f", "{{.GoMod}}", "modernc.org/sqlite"), "")
+	if got, want := requiredLibc("../../go.mod"), requiredLibc(strings.TrimSpace(theirs)); got != want || got == "" {
+		t.Errorf("go.mod has %q, but SQLite needs %q", got, want)
 	}
 }

@@ -3,68 +3,97 @@ package main
 import (
 	"bytes"
 	"io"
+	stdlog "log"
 	"os"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
-	"golang.org/x/time/rate"
+
+	"guess.example.org/guess/server/metrics"
 )
 
-// newLogger logs to stderr. Call flush before exiting.
+// newLogger logs to stderr, and never waits for it. Call flush before exiting.
 func newLogger(format string, level zerolog.Level) (log zerolog.Logger, flush func()) {
-	batches := newBatchWriter(os.Stderr)
-	var out io.Writer = batches
+	queue := &logQueue{out: os.Stderr, dropped: metrics.LogDropped.Add}
+	var out io.Writer = queue
 	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
 	if format == "console" || (format == "auto" && onTerminal) {
 		out = zerolog.ConsoleWriter{Out: out, TimeFormat: time.TimeOnly, NoColor: !onTerminal}
 	}
-	return zerolog.New(out).Level(level).With().Timestamp().Logger(), batches.flush
+	log = zerolog.New(out).Level(level).With().Timestamp().Logger()
+	stdlog.SetFlags(0)
+	stdlog.SetOutput(log) // where libraries write
+	return log, func() { tryBriefly(queue.flush) }
+}
+
+// tryBriefly gives up waiting for a write to stdout or stderr that nobody reads.
+func tryBriefly(write func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		write()
+	}()
+	select {
+	case <-done:
+	case <-time.After(200 * time.Millisecond):
+	}
 }
 
 const (
-	logDelay = 100 * time.Millisecond
-	logBatch = 32 << 10
+	// logPause follows each write, so that the events of a busy server share the next.
+	logPause   = 50 * time.Millisecond
+	logBacklog = 4 << 20
 )
 
-// A batchWriter writes each event at once, until there are over twenty a second.
-// Those beyond share a write, at most logDelay later. None is dropped.
-type batchWriter struct {
-	out    io.Writer
-	singly *rate.Limiter
+// A logQueue writes events in the background, and drops those past logBacklog.
+// zerolog's diode would not do: it writes each event alone, and reports its
+// losses only once the reader is back.
+type logQueue struct {
+	out     io.Writer
+	dropped func(events float64)
+	writing sync.Mutex // keeps the batches in order
 
-	mu   sync.Mutex
-	held bytes.Buffer
+	mu      sync.Mutex
+	held    []byte
+	running bool
 }
 
-func newBatchWriter(out io.Writer) *batchWriter {
-	return &batchWriter{out: out, singly: rate.NewLimiter(20, 200)}
-}
-
-func (w *batchWriter) Write(event []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	first := w.held.Len() == 0
-	if first && w.singly.Allow() {
-		return w.out.Write(event)
+func (q *logQueue) Write(event []byte) (int, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.held) > logBacklog {
+		q.dropped(1)
+		return len(event), nil
 	}
-	if first {
-		time.AfterFunc(logDelay, w.flush)
-	}
-	if w.held.Write(event); w.held.Len() >= logBatch {
-		w.writeHeld()
+	q.held = append(q.held, event...)
+	if !q.running {
+		q.running = true
+		go q.run()
 	}
 	return len(event), nil
 }
 
-func (w *batchWriter) flush() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.writeHeld()
+func (q *logQueue) run() {
+	for more := true; more; {
+		q.flush()
+		time.Sleep(logPause)
+		q.mu.Lock()
+		more = len(q.held) > 0
+		q.running = more
+		q.mu.Unlock()
+	}
 }
 
-func (w *batchWriter) writeHeld() {
-	_, _ = w.held.WriteTo(w.out) // there is nowhere left to report it
-	w.held.Reset()
+func (q *logQueue) flush() {
+	q.writing.Lock()
+	defer q.writing.Unlock()
+	q.mu.Lock()
+	batch := q.held
+	q.held = nil
+	q.mu.Unlock()
+	if written, err := q.out.Write(batch); err != nil {
+		q.dropped(float64(bytes.Count(batch[written:], []byte("\n"))))
+	}
 }

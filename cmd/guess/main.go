@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,15 +62,49 @@ func run(args []string) int {
 	command, err := parser.Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "guess: %s (see guess --help)\n", err)
+		if args[0] == "serve" {
+			return exitBadSetting
+		}
 		return 2
+	}
+	if args[0] != "serve" { // which has a log for this
+		for _, warning := range unknownVariables(parser.Model) {
+			fmt.Fprintln(os.Stderr, "guess:", warning)
+		}
 	}
 	err = command.Run()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "guess:", strings.Join(strings.Fields(err.Error()), " "))
-		return 1
+	if err == nil {
+		return 0
 	}
-	return 0
+	report := func() { fmt.Fprintln(os.Stderr, "guess:", strings.Join(strings.Fields(err.Error()), " ")) }
+	if args[0] == "serve" {
+		tryBriefly(report)
+	} else {
+		report()
+	}
+	if _, ok := errors.AsType[server.SettingError](err); ok {
+		return exitBadSetting
+	}
+	return 1
+}
+
+// unknownVariables warns of each GUESS_ variable that no command reads. It shows
+// no value, which could be a password.
+func unknownVariables(app *kong.Application) (warnings []string) {
+	var known []string
+	for _, command := range app.Children {
+		for _, flag := range command.Flags {
+			known = append(known, flag.Envs...)
+		}
+	}
+	for _, setting := range os.Environ() {
+		name, _, _ := strings.Cut(setting, "=")
+		if strings.HasPrefix(name, "GUESS_") && !strings.HasPrefix(name, "GUESS_TEST_") && !slices.Contains(known, name) {
+			warnings = append(warnings, name+" is no setting, and is ignored; see guess serve --help")
+		}
+	}
+	return warnings
 }

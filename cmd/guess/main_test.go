@@ -23,9 +23,12 @@ func TestScripts(t *testing.T) {
 	servertest.Must(t, err)
 	t.Cleanup(func() { taken.Close() })
 	binary := servertest.Binary(t)
+	v1, err := filepath.Abs("testdata/v1/guess.db")
+	servertest.Must(t, err)
 	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", filepath.Dir(binary))
 		env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+		env.Setenv("V1", v1)
 		env.Setenv("TAKEN", taken.Addr().String())
 		return nil
 	}})

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/rs/zerolog"
 
@@ -20,6 +21,10 @@ import (
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/peer"
 )
+
+// exitBadSetting is EX_CONFIG. It tells systemd not to try again, which the usual
+// status 2 cannot: Go ends a crashed program with that.
+const exitBadSetting = 78
 
 type serveCommand struct {
 	dataFlag
@@ -66,12 +71,20 @@ func (c *serveCommand) Validate() error {
 	return nil
 }
 
-func (c *serveCommand) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+func (c *serveCommand) Run(parsed *kong.Context) error {
+	signal.Ignore(syscall.SIGPIPE) // the log's reader may go
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	level, _ := zerolog.ParseLevel(c.LogLevel) // Validate has checked it
 	log, flushLog := newLogger(c.LogFormat, level)
 	defer flushLog()
+	for _, warning := range unknownVariables(parsed.Model) {
+		log.Warn().Msg(warning)
+	}
 	s, err := server.Start(c.config(log))
 	if err != nil {
 		return err
@@ -79,7 +92,7 @@ func (c *serveCommand) Run() error {
 	at := s.Addresses()
 	log.Info().Str("version", version()).Str("ssh", at.SSH).Str("telnet", at.Telnet).Str("web", at.Web).
 		Str("metrics", at.Metrics).Str("fingerprint", s.Fingerprint).Str("ecdsa_fingerprint", s.ECDSAFingerprint).Str("data", c.Data).Msg("listening")
-	fmt.Print(banner(s, c.Data))
+	tryBriefly(func() { fmt.Print(banner(s, c.Data)) })
 	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
 		log.Warn().Err(err).Msg("cannot tell systemd that the server is ready")
 	}

@@ -22,6 +22,7 @@ contents:
   - { src: deploy/package/admins, dst: /etc/guess/admins, type: config|noreplace, file_info: { mode: 0644 } }
   - { dst: /usr/share/doc/guess, type: dir, file_info: { mode: 0755 } }
   - { src: dist/NOTICES, dst: /usr/share/doc/guess/NOTICES, file_info: { mode: 0644 } }
+  - { src: deploy/haproxy.cfg, dst: /usr/share/doc/guess/haproxy.cfg, file_info: { mode: 0644 } }
   - { src: docs/*, dst: /usr/share/doc/guess/, file_info: { mode: 0644 } }
 
 scripts:

@@ -27,10 +27,16 @@ type Metrics struct {
 	registry *prometheus.Registry
 }
 
+// LogDropped counts the events that stderr did not take. Like stderr, it belongs
+// to the process.
+var LogDropped = prometheus.NewCounter(prometheus.CounterOpts{
+	Name: "guess_log_dropped_total", Help: "Log events lost because nothing read them.",
+})
+
 // New returns counters at zero.
 func New() *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), LogDropped)
 	with := promauto.With(registry)
 	return &Metrics{
 		registry: registry,
