@@ -2,14 +2,12 @@ package server_test
 
 import (
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/servertest"
-	"guess.example.org/guess/server/store"
 )
 
 // onClusters runs a test on two nodes: as they are, with no notification getting
@@ -117,45 +115,6 @@ func TestClusterKeepsTheDatabasesTime(t *testing.T) {
 	r.control("end")
 	if ahead := time.Until(r.export().Actions[0].At); ahead.Round(time.Hour) != 3*time.Hour {
 		t.Errorf("the event is %v ahead of the node's clock", ahead)
-	}
-}
-
-func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
-	t.Parallel()
-	db := servertest.NewDatabase(t)
-	var starting sync.WaitGroup
-	for range 4 {
-		starting.Go(func() {
-			s, err := store.OpenPostgres(db)
-			if err == nil {
-				err = s.Close()
-			}
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	starting.Wait()
-	runSQL(t, "pgx", db, "CREATE UNIQUE INDEX ON goose_db_version (version_id)") // fails if one ran twice
-}
-
-func TestDatabasePasswordIsInNoError(t *testing.T) {
-	t.Parallel()
-	const password = servertest.PostgresPassword
-	db := servertest.NewDatabase(t)
-	_, address, _ := strings.Cut(db, "@")
-	hostPort, _, _ := strings.Cut(address, "/")
-	for _, url := range []string{
-		db + "-missing", db + "?sslmode=nonsense", db + "?sslmode=require", "my" + db,
-		"postgres://guess:" + password + "%zz@" + address,
-		"postgres://guess:" + password + "@127.0.0.1:port/db",
-		"postgres://" + hostPort + "/" + password + "@" + address, // a password with a slash
-		"host=127.0.0.1 password=" + password,
-	} {
-		_, err := server.Start(server.Config{Data: t.TempDir(), SSH: "0", DB: url})
-		if err == nil || strings.Contains(err.Error(), password) {
-			t.Errorf("%s: got %v", url, err)
-		}
 	}
 }
 

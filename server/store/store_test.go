@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"sync"
 	"testing"
 	"time"
@@ -20,11 +21,16 @@ func TestMain(m *testing.M) { servertest.Main(m) }
 func onBothStores(t *testing.T, test func(*testing.T, *store.Store)) {
 	t.Helper()
 	servertest.OnBothDatabases(t, func(t *testing.T, db string) {
-		s, err := open(t.TempDir(), db)
-		servertest.Must(t, err)
-		defer s.Close()
-		test(t, s)
+		test(t, mustOpen(t, t.TempDir(), db))
 	})
+}
+
+func mustOpen(t *testing.T, dir, db string) *store.Store {
+	t.Helper()
+	s, err := open(dir, db)
+	servertest.Must(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
 }
 
 func open(dir, db string) (*store.Store, error) {
@@ -71,6 +77,7 @@ func wantTotals(t *testing.T, s *store.Store, owner int64, want store.Totals) {
 }
 
 func TestTotalsAreTheSameBeforeAndAfterATally(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		ada, now := addPlayer(t, s, "ada"), time.Now()
 		games := []store.Game{
@@ -90,24 +97,22 @@ func TestTotalsAreTheSameBeforeAndAfterATally(t *testing.T) {
 }
 
 func TestGamesFollowAMergeEvenIfStoredLater(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		const visit = -7
 		ada, bob, now := addPlayer(t, s, "ada"), addPlayer(t, s, "bob"), time.Now()
 		won := func(n int64) store.Totals {
 			return store.Totals{Games: n, Guesses: n, MaxGuesses: min(n, 1), ScoredGames: n, ScoredGuesses: n}
 		}
-		merge := func(owner, heir int64) {
-			servertest.Must(t, s.Write(func(tx store.Tx) error { return tx.Merge(owner, heir) }))
-		}
 		addGames(t, s, played("1", visit, false, now, 50), played("2", bob.ID, false, now, 50))
 		wantTotals(t, s, visit, won(1))
-		merge(visit, bob.ID)
-		merge(bob.ID, ada.ID)
+		merge(t, s, visit, bob.ID)
+		merge(t, s, bob.ID, ada.ID)
 		addGames(t, s, played("3", visit, false, now, 50), played("4", bob.ID, false, now, 50))
 		wantTotals(t, s, ada.ID, won(4))
 		wantTotals(t, s, bob.ID, won(0))
 
-		merge(ada.ID, store.Nobody)
+		merge(t, s, ada.ID, store.Nobody)
 		addGames(t, s, played("5", visit, false, now, 50))
 		wantTotals(t, s, ada.ID, won(0))
 		wantTotals(t, s, store.Everyone, won(5))
@@ -118,6 +123,7 @@ func TestGamesFollowAMergeEvenIfStoredLater(t *testing.T) {
 }
 
 func TestBoardsCoverCalendarDaysAndISOWeeks(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		ada := addPlayer(t, s, "ada")
 		monday := time.Date(2026, 12, 28, 0, 0, 0, 0, time.Local)
@@ -139,6 +145,7 @@ func TestBoardsCoverCalendarDaysAndISOWeeks(t *testing.T) {
 }
 
 func TestARefusedWriteIsUndoneAndSparesItsNeighbours(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		refusal := errors.New("no")
 		var writers sync.WaitGroup
@@ -159,6 +166,7 @@ func TestARefusedWriteIsUndoneAndSparesItsNeighbours(t *testing.T) {
 }
 
 func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
 	servertest.OnBothDatabases(t, func(t *testing.T, db string) {
 		dir := t.TempDir()
 		s, err := open(dir, db)
@@ -183,6 +191,7 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 }
 
 func TestAPageOfLongGamesIsShort(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		for i := range 5 {
 			addGames(t, s, played(fmt.Sprint(i), store.Nobody, false, time.Now(), make([]int, game.MaxGuesses)...))
@@ -190,6 +199,52 @@ func TestAPageOfLongGamesIsShort(t *testing.T) {
 		for after, want := range map[int64]int{0: 2, 2: 2, 4: 1, 5: 0} {
 			if page, err := s.GamesAfter(after); err != nil || len(page) != want {
 				t.Errorf("the page after %d has %d games (%v), want %d", after, len(page), err, want)
+			}
+		}
+	})
+}
+
+func TestAJobThatBreaksSparesItsNeighbours(t *testing.T) {
+	t.Parallel()
+	onBothStores(t, func(t *testing.T, s *store.Store) {
+		var writers sync.WaitGroup
+		for i := range 30 {
+			writers.Go(func() {
+				name := fmt.Sprint(i)
+				err := s.Write(func(tx store.Tx) error {
+					err := adding(name)(tx)
+					switch i % 3 {
+					case 1:
+						panic("a bug")
+					case 2: // a statement fails
+						return errors.Join(tx.AddKey(1, name, time.Now()), tx.AddKey(1, name, time.Now()))
+					}
+					return err
+				})
+				if player, _ := s.PlayerNamed(store.Name{Key: name}); (err == nil) != (i%3 == 0) || (err == nil) != (player.ID != store.Nobody) {
+					t.Errorf("writer %d got %v and left %+v", i, err, player)
+				}
+			})
+		}
+		writers.Wait()
+	})
+}
+
+func TestAGameComesBackAsItWasPlayed(t *testing.T) {
+	t.Parallel()
+	onBothStores(t, func(t *testing.T, s *store.Store) {
+		puzzle := game.DrawPuzzle(game.KeyedDraw("key", "day"), game.TwistKinds[0])
+		results := []game.Result{
+			{Mode: game.ModeTwist, Hunt: puzzle.NewHunt(puzzle.Span.Low, puzzle.Span.High, puzzle.Span.Low)},
+			{Mode: game.ModeGuesser, Hunt: game.Puzzle{Span: puzzle.Span}.NewHunt(puzzle.Span.Low, puzzle.Span.High), Contradicted: true},
+		}
+		for i, result := range results {
+			addGames(t, s, store.NewGame(fmt.Sprint(i), store.Nobody, result, false, time.Now()))
+		}
+		games := history(t, s.GamesAfter)
+		for i, want := range results {
+			if got := games[i].Result(); !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
 			}
 		}
 	})

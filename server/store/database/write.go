@@ -17,7 +17,7 @@ var ErrUnknownOutcome = errors.New("the database did not confirm the commit, and
 
 // outcomeTimeout bounds finding out what became of a commit. It outlasts the
 // time for which a lost connection can keep the write lock.
-const outcomeTimeout = 5 * time.Second
+const outcomeTimeout = 4 * time.Second
 
 // A writer does group commit. Whoever gets the turn runs every job that has
 // queued, in one transaction; there is no timer and no goroutine.
