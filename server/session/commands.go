@@ -21,26 +21,30 @@ import (
 type topic struct {
 	title    string
 	commands command.Table
+	// featured is how many of them get a line each in the short help, which must
+	// fit on one screen. The rest are only named.
+	featured int
 }
 
 // topics are listed by help.
 var topics = []topic{
-	{"Games", games.Commands},
-	{"Results", results.Commands},
-	{"You", account.Commands},
-	{"Tournaments", room.Commands},
-	{"And", command.Table{
-		// Help lists this table, so it cannot be named in it: execute calls it.
-		{Name: "help", Words: []cmdline.Word{{Name: "COMMAND", Optional: true, Several: true}}, Offline: true,
-			Summary: "this list, or one command's options"},
-		{Name: "quit", Offline: true, Run: func(*command.Env, cmdline.Args) error { return nil },
-			Summary: "leave a game, or the lobby (Ctrl-C does too)"},
-	}},
+	{"Games", games.Commands, 3},
+	{"Results", results.Commands, 3},
+	{"You", account.Commands, 2},
+	{"Rooms", room.Commands, 3},
+}
+
+var lobbyCommands = command.Table{
+	// Help lists this table, so it cannot be named in it: execute calls it.
+	{Name: "help", Words: []cmdline.Word{{Name: "COMMAND", Optional: true, Several: true}}, Offline: true,
+		Summary: "list the commands, or one command's options"},
+	{Name: "quit", Offline: true, Run: func(*command.Env, cmdline.Args) error { return nil },
+		Summary: "leave a game, or the lobby (Ctrl-C does too)"},
 }
 
 // commands is the one table that the lobby, SSH and help share.
 var commands = func() command.Table {
-	all := slices.Concat(room.Subcommands(), admin.Commands)
+	all := slices.Concat(lobbyCommands, room.Subcommands(), admin.Commands)
 	for _, t := range topics {
 		all = append(all, t.commands...)
 	}

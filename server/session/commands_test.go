@@ -28,8 +28,12 @@ var commandLines = map[string]string{
 	`top --limit`:                         `--limit needs a value.`,
 	`top --json=yes`:                      `--json takes no value.`,
 	`top --json --csv`:                    `Choose --json or --csv, not both.`,
-	`who --all`:                           `Unknown option --all.`,
-	`who else`:                            `Did not expect "else".`,
+	`who --all`:                           `Unknown option "all".`,
+	`who else`:                            `Did not expect another word "else".`,
+	`7K3M-9QXA-B2DE`:                      `Unknown command. For the list, type: help`,
+	`abcdefghjkmn`:                        `Unknown command. For the list, type: help`,
+	`who 7k3m9qxab2d`:                     `Did not expect another word.`,
+	`who --7K3M-9QXA-B2DE`:                `Unknown option.`,
 	`admin rename ada`:                    `Something is missing.`,
 }
 

@@ -2,7 +2,6 @@ package session
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"guess.example.org/guess/game"
@@ -14,13 +13,17 @@ import (
 	"guess.example.org/guess/server/view"
 )
 
-// menu is the commands that have a number in the lobby.
-var menu = []string{"classic", "guesser", "adventure", "nine", "sequences", "stats", "top"}
+// featured is what the first screen offers.
+var featured = []string{"classic", "guesser", "daily", "join", "stats", "top"}
+
+// shortcuts are the commands that a number from 1 stands for.
+var shortcuts = []string{"classic", "guesser", "adventure", "nine", "sequences", "stats", "top"}
 
 func lobby(env *command.Env) {
 	greet(env)
 	for {
 		commentOnGame(env)
+		commentOnLastWord(env)
 		env.Term.Prompt(console.Prompt{Text: "guess> ", Open: true})
 		line, err := env.Term.ReadLine(console.Wake{})
 		env.Term.Pace()
@@ -31,7 +34,7 @@ func lobby(env *command.Env) {
 			env.Term.End("banned", err.Error())
 			return
 		}
-		env.Report(execute(env, expandMenu(line)))
+		env.Report(execute(env, expandShortcut(line)))
 		if env.Term.Exhausted() {
 			break
 		}
@@ -43,26 +46,26 @@ func lobby(env *command.Env) {
 	}
 }
 
-// expandMenu spells out a menu number, and takes Enter alone for the first.
-func expandMenu(line string) string {
+// expandShortcut spells out a number, and takes Enter alone for the first.
+func expandShortcut(line string) string {
 	word, rest := game.NextWord(line)
 	if word == "" {
-		return menu[0]
+		return shortcuts[0]
 	}
-	if n, ok := game.ParseNumber(word); ok && 1 <= n && n <= len(menu) {
-		return menu[n-1] + " " + rest
+	if n, ok := game.ParseNumber(word); ok && 1 <= n && n <= len(shortcuts) {
+		return shortcuts[n-1] + " " + rest
 	}
 	return line
 }
 
 func greet(env *command.Env) {
 	env.Term.Print(env.Term.Bold("Welcome to Guess!") + "\n" + whoIsSeen(env) + "\n\n")
-	for i, name := range menu {
-		if c := commands.Lookup(name); c.Offline || !env.Local {
-			env.Term.Print("  " + env.Term.Accent(strconv.Itoa(i+1)) + "  " + terminal.Pad(name, 11) + c.Summary + "\n")
+	for _, name := range featured {
+		if c := commands.Lookup(name); c != nil && (c.Offline || !env.Local) {
+			env.Term.Print("  " + env.Term.Accent(terminal.Pad(name, 10)) + c.Summary + "\n")
 		}
 	}
-	env.Term.Print("\nPress Enter to play classic, or type a number, a command, help or quit.\n")
+	env.Term.Print("\nPress Enter to play classic, or type one of these, help or quit.\n")
 }
 
 func whoIsSeen(env *command.Env) string {
@@ -72,7 +75,7 @@ func whoIsSeen(env *command.Env) string {
 	case env.Local:
 		return "This is practice on your own machine: nothing is stored."
 	case v.Guest():
-		return "You are playing as a guest. Been here before? Type: login YOURNAME"
+		return "You are playing as a guest. New here? Type: name YOURNAME\nBeen here before? Type: login YOURNAME"
 	case !v.KnownByKey():
 		return "You are " + v.Name() + ". Not you? Type: logout"
 	case v.Name() != "":
@@ -85,20 +88,37 @@ func whoIsSeen(env *command.Env) string {
 	return "Your SSH key is new here. You will play as " + name + "." + notYou
 }
 
-// commentOnGame gives one line of review and place for a game just won, and
-// offers a guest a name, once.
+// commentOnGame gives one line on the game just won or left, and offers a guest
+// a name, once.
 func commentOnGame(env *command.Env) {
-	if !env.GameIsNew || env.LastGame == nil {
+	g := env.LastGame
+	if !env.GameIsNew || g == nil {
 		return
 	}
 	env.GameIsNew = false
-	if g := env.LastGame; g.Outcome == store.Won && hub.HasBoard(g.Mode) {
-		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", view.Count(g.Turns, "guess"), view.Millionths(g.Waste), place(env, g.Mode)))
+	info, guesses := g.Mode.Info(), view.Count(len(g.Guesses), "guess")
+	switch {
+	case g.Outcome == store.Won && info.HasBoard:
+		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), place(env, g.Mode)))
+	case g.Outcome == store.Left && info.HasWaste:
+		env.Term.Print(fmt.Sprintf("You left after %s. That counts as waste %s, with %s for leaving.\n",
+			guesses, view.Millionths(g.Waste), view.TwoPlaces(g.Result().Penalty().Guesses())))
+	case g.Outcome == store.Left:
+		env.Term.Print("That game counts as abandoned (see review).\n")
 	}
 	if env.Visitor.Guest() && !env.Local && !env.OfferedName {
 		env.OfferedName = true
 		env.Term.Print("To keep your results under a name, type: name YOURNAME\n")
 	}
+}
+
+// commentOnLastWord says so if a command was typed at "play again?", where any
+// word only answers the question.
+func commentOnLastWord(env *command.Env) {
+	if word := game.Fold(env.EndedSeries); commands.Knows(word) {
+		env.Term.Print(fmt.Sprintf("Your %q only ended the game, and was not run. To run it, type it again.\n", word))
+	}
+	env.EndedSeries = ""
 }
 
 func place(env *command.Env, mode game.Mode) string {

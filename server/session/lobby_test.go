@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,4 +46,52 @@ func TestTheLobbyCommentsOnAGame(t *testing.T) {
 	c.Do("name ada")
 	c.PlayClassic(1)
 	Contains(t, c.Output(), "Your place: 1 of 1.")
+}
+
+func TestTheFirstScreenAndHelpFitOneScreen(t *testing.T) {
+	t.Parallel()
+	node, admin := StartWithAdmin(t, "")
+	first := node.SSHLobby(t, Login{}).Output()
+	Contains(t, first, "  classic ", "  guesser ", "  join ", "  stats ", "  top ", "name YOURNAME", "login YOURNAME")
+	if strings.Contains(first, "adventure") {
+		t.Errorf("the first screen offers too much:\n%s", first)
+	}
+	c := node.SSHLobby(t, admin)
+	Contains(t, c.Do("help"), "adventure", "unlink", "help waste", "help admin")
+	Contains(t, c.Do("help you"), "unlink KEY")
+	Contains(t, c.Do("help WASTE"), "37 to 64")
+	for _, topic := range []string{"", "waste", "games", "results", "you", "rooms", "room", "admin", "top"} {
+		// Of 24 lines, one holds the command and one the next prompt.
+		lines := strings.Split(strings.TrimSuffix(c.Do("help "+topic), "\n"), "\n")
+		if len(lines) > 22 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
+			t.Errorf("help %s does not fit:\n%s", topic, strings.Join(lines, "\n"))
+		}
+	}
+}
+
+func TestTheLobbySaysWhatLeavingCost(t *testing.T) {
+	t.Parallel()
+	c := Start(t).TelnetLobby(t)
+	Contains(t, c.Do("classic\n0 0\nquit"), "You left after 2 guesses. That counts as waste 3.00, with 1.00 for leaving.")
+	Contains(t, c.Do("guesser\nAda\nh\nquit"), "counts as abandoned")
+	for _, free := range []string{"classic\nquit", "classic --secrets 5\n1\nquit"} {
+		if got := c.Do(free); strings.Contains(got, "counts as") {
+			t.Errorf("%q cost nothing, but got:\n%s", free, got)
+		}
+	}
+}
+
+func TestACommandAtPlayAgainIsSaidNotToHaveRun(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	c := node.SSHLobby(t, NewLogin(t, "ada"))
+	for _, line := range []string{"logout", "NAME bob", "review"} {
+		Contains(t, c.Do("classic --secrets 5\n5\n"+line), "Overall results", "was not run")
+	}
+	Contains(t, c.Do("adventure\n9\nc\nstats"), "was not run")
+	for _, line := range []string{"no", "quit"} {
+		if got := c.Do("classic --secrets 5\n5\n"+line) + c.Do("whoami"); strings.Contains(got, "not run") || !strings.Contains(got, "You are ada") {
+			t.Errorf("after %s:\n%s", line, got)
+		}
+	}
 }

@@ -51,3 +51,20 @@ func Span(span game.Span) string {
 
 // PeriodLabels put the boards' periods in words.
 var PeriodLabels = map[string]string{"day": "today", "week": "this week", "all": "all time"}
+
+// Spans puts ranges in words. It leaves out those that would make it too long
+// for a table.
+func Spans(spans []game.Span) string {
+	const longest = 26
+	var text string
+	for i, span := range spans {
+		if i > 0 {
+			text += ", "
+		}
+		if i > 0 && len(text+Span(span)) > longest {
+			return text + "..."
+		}
+		text += Span(span)
+	}
+	return text
+}

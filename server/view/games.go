@@ -18,24 +18,28 @@ type Game struct {
 	Mode    game.Mode `json:"mode"`
 	Outcome string    `json:"outcome"`
 	Charged bool      `json:"charged"`
+	// Contradicted is set if the computer guessed, and the answers left no number.
+	Contradicted bool `json:"contradicted,omitempty"`
 	game.Span
-	Secret  *int    `json:"secret"`
-	Guesses int     `json:"guesses"`
-	Waste   float64 `json:"waste"`
-	Numbers []int   `json:"numbers"`
+	Twist   *game.Twist `json:"twist,omitempty"`
+	Secret  *int        `json:"secret"`
+	Guesses int         `json:"guesses"`
+	Waste   float64     `json:"waste"`
+	Numbers []int       `json:"numbers"`
 }
 
 // GameOf returns the record of a stored game.
 func GameOf(g store.Game) Game {
 	record := Game{
 		ID: g.ID, Time: time.UnixMilli(g.EndedAt).UTC(), Mode: g.Mode, Outcome: Outcome(g), Charged: g.Outcome == store.Left,
-		Span: g.Span, Guesses: len(g.Guesses), Waste: float64(g.Waste) / 1e6, Numbers: g.Guesses,
+		Span: g.Span, Twist: g.Twist, Guesses: len(g.Guesses), Waste: float64(g.Waste) / 1e6, Numbers: g.Guesses,
+		Contradicted: g.Contradicted,
 	}
 	if g.OwnerName != "" {
 		record.Name = &g.OwnerName
 	}
 	// Where the computer guesses, it learns the number only by finding it.
-	if g.Outcome == store.Won || (g.Mode != game.ModeGuesser && g.Mode != game.ModeAdventure) {
+	if g.Outcome == store.Won || !g.Mode.Info().ComputerGuesses {
 		record.Secret = &g.Secret
 	}
 	return record

@@ -5,28 +5,113 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
+// WasteHelp explains the score, in lines of under 80 columns.
+const WasteHelp = `How many guesses you need is mostly luck, so games are scored by waste: the
+guesses that your choices are expected to cost, beyond perfect play. Less is
+better, and 0.00 is perfect. A lucky guess earns nothing, and an unlucky one
+costs nothing.
+
+In a plain game, a guess near the middle of what is left is free. On 1 to 100,
+any opening from 37 to 64 wastes 0.00, and opening with 1 wastes 0.93. A guess
+that the hints have already ruled out wastes 1.00.
+
+A twist moves the best guess away from the middle. Aim lower when a guess that
+is too high costs extra, and aim at the likely numbers when there are odds.
+
+Leaving a game after its first guess adds at least 1.00.
+`
+
 // A Review is a game, guess by guess.
 type Review struct {
 	Game
 	Moves []Move `json:"moves"`
+
+	// Par is the mean cost of perfect play, and Cost what this game's guesses cost.
+	Par  float64 `json:"-"`
+	Cost int     `json:"-"`
+	// Penalty is the part of Waste that was charged for leaving.
+	Penalty float64 `json:"-"`
 }
 
-// A Move is one guess of a review. Left is the range before it, and Free the
-// guesses that would have wasted nothing.
+// A Move is one guess of a review.
 type Move struct {
 	Guess int       `json:"guess"`
 	Hint  game.Hint `json:"hint"`
+	// Left is the range before the guess.
 	Left  game.Span `json:"left"`
 	Waste float64   `json:"waste"`
-	Free  game.Span `json:"free"`
+	// FreeRanges are the guesses that would have wasted nothing. Free is the widest.
+	Free       game.Span   `json:"free"`
+	FreeRanges []game.Span `json:"free_ranges"`
+	// Cost is 1, or the toll.
+	Cost int `json:"cost"`
 }
 
 // ReviewOf reviews a stored game.
 func ReviewOf(g store.Game) Review {
-	review := Review{Game: GameOf(g)}
 	result := g.Result()
+	review := Review{Game: GameOf(g), Moves: []Move{}, Par: result.Par().Guesses(), Cost: result.Cost}
+	if review.Charged {
+		review.Penalty = result.Penalty().Guesses()
+	}
 	for _, move := range result.Moves() {
-		review.Moves = append(review.Moves, Move{move.Guess, move.Hint, move.Left, move.Waste.Guesses(), move.Left.Free()})
+		review.Moves = append(review.Moves, Move{
+			Guess: move.Guess, Hint: move.Hint, Left: move.Left, Waste: move.Waste.Guesses(),
+			Free: move.Free(), FreeRanges: move.FreeRanges(), Cost: move.Cost,
+		})
 	}
 	return review
+}
+
+// Ending says how the game ended, as in "won after 6 guesses".
+func (g Game) Ending() string {
+	outcome := g.Outcome
+	if g.Contradicted {
+		outcome = "ended by a contradiction"
+	}
+	return outcome + " after " + Count(g.Guesses, "guess")
+}
+
+// Conclusion sums the game up, in a sentence or two.
+func (r Review) Conclusion() []string {
+	switch {
+	case r.Contradicted:
+		return []string{"Your next answer contradicted these, and left no number that fits."}
+	case !r.Mode.Info().HasWaste:
+		return nil
+	}
+	waste := "Waste: " + TwoPlaces(r.Waste)
+	if r.Charged {
+		waste += ", with " + TwoPlaces(r.Penalty) + " for leaving"
+	}
+	par := "Perfect play wastes 0, and averages " + TwoPlaces(r.Par) + " guesses."
+	if r.HasTolls() {
+		par = "Your guesses cost " + Whole(r.Cost) + ". Perfect play wastes 0, and costs " + TwoPlaces(r.Par) + " on average."
+	}
+	return []string{waste + ".", par}
+}
+
+// HasTolls reports whether a guess of this game could cost more than 1.
+func (g Game) HasTolls() bool { return g.Twist != nil && g.Twist.Toll > 0 }
+
+// A Verdict grades a guess.
+type Verdict string
+
+// The verdicts, from best to worst.
+const (
+	Free   Verdict = "free"
+	Close  Verdict = "close"
+	Costly Verdict = "costly"
+)
+
+// Verdict grades the guess by its waste.
+func (m Move) Verdict() Verdict {
+	switch {
+	case m.Waste == 0:
+		return Free
+	case m.Waste < 0.1:
+		return Close
+	default:
+		return Costly
+	}
 }

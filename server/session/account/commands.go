@@ -11,10 +11,10 @@ var aName = []cmdline.Word{{Name: "NAME", Several: true}}
 
 // Commands look after the player's own account.
 var Commands = command.Table{
-	{Name: "whoami", Options: []cmdline.Option{cmdline.JSON}, Run: whoami, Summary: "who you are playing as"},
 	{Name: "name", Words: aName, Run: takeName, Summary: "keep your results under a name"},
 	{Name: "login", Words: aName, Run: login, Summary: "play as a name, with its passcode"},
 	{Name: "logout", Run: logout, Summary: "play as a guest"},
+	{Name: "whoami", Options: []cmdline.Option{cmdline.JSON}, Run: whoami, Summary: "who you are playing as"},
 	{Name: "rename", Words: aName, Run: rename, Summary: "change your name"},
 	{Name: "passcode", Run: newPasscode, Summary: "get a new passcode"},
 	{Name: "link", Words: []cmdline.Word{{Name: "CODE", Optional: true, Several: true}}, Run: linkKey, Summary: "add another SSH key to your name"},

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/console"
 )
 
 // Args are the arguments of one command line.
@@ -79,7 +78,7 @@ func parseArgs(words []Word, options []Option, line string) (Args, error) {
 	case given < most && !words[given].Optional:
 		return args, Errorf("Something is missing.")
 	case given > most && (most == 0 || !words[most-1].Several):
-		return args, Errorf("Did not expect %q.", console.Clip(args.Words[most], 30))
+		return args, Errorf("Did not expect another word%s.", mention(args.Words[most]))
 	case args.Has(JSON) && args.Has(CSV):
 		return args, Errorf("Choose --json or --csv, not both.")
 	}
@@ -103,7 +102,7 @@ func findOption(options []Option, text string) (option Option, known bool) {
 func (a Args) takeOption(options []Option, tokens []token) ([]token, error) {
 	option, known := findOption(options, tokens[0].text)
 	if !known {
-		return nil, Errorf("Unknown option --%s.", console.Clip(option.Name, 30))
+		return nil, Errorf("Unknown option%s.", mention(option.Name))
 	}
 	var value []string
 	if _, attached, found := strings.Cut(tokens[0].text, "="); found {

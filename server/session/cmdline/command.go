@@ -4,6 +4,7 @@ package cmdline
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -93,3 +94,14 @@ func (e UsageError) Error() string { return string(e) }
 
 // Errorf formats a UsageError.
 func Errorf(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
+
+var plainWord = regexp.MustCompile(`^\pL{1,11}$`)
+
+// mention quotes a typed word after a space. Anything but a few letters might be
+// a passcode in the wrong place, and is left out.
+func mention(word string) string {
+	if !plainWord.MatchString(word) {
+		return ""
+	}
+	return ` "` + word + `"`
+}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/console"
 )
 
 // A Table is a set of commands.
@@ -36,7 +35,7 @@ func (t Table[F]) Parse(line string) (*Command[F], Args, error) {
 	word, rest := game.NextWord(line)
 	name := game.Fold(word)
 	if !t.Knows(name) {
-		return nil, Args{}, Errorf("Unknown command %q. For the list, type: help", console.Clip(word, 30))
+		return nil, Args{}, Errorf("Unknown command%s. For the list, type: help", mention(word))
 	}
 	c, subject, rest := t.find(name, rest)
 	if c == nil {

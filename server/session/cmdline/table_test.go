@@ -22,7 +22,7 @@ func TestSubcommands(t *testing.T) {
 		"room start":                        `room start "" [] map[]`,
 		"room ABC start":                    `room start "ABC" [] map[]`,
 		"club abc review":                   "Something is missing.\nUsage: club CODE review NAME",
-		"club abc dance":                    "Did not expect \"dance\".\nUsage: club CODE [--json] [--csv]",
+		"club abc dance":                    "Did not expect another word \"dance\".\nUsage: club CODE [--json] [--csv]",
 		"club --json":                       "That is no club command. For the list, type: help club",
 		"room ABC":                          "That is no room command. For the list, type: help room",
 		"dance":                             `Unknown command "dance". For the list, type: help`,

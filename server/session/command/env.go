@@ -42,6 +42,9 @@ type Env struct {
 	LastGame *store.Game
 	// GameIsNew is set until the lobby has commented on LastGame.
 	GameIsNew bool
+	// EndedSeries is the word that was last taken for no at "play again?", until
+	// the lobby has looked at it.
+	EndedSeries string
 	// OfferedName is set once the lobby has offered a guest a name.
 	OfferedName bool
 	// LastRoom is for commands that leave the code out. SeatedIn is the room in

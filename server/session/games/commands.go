@@ -19,6 +19,8 @@ var (
 var Commands = command.Table{
 	{Name: "classic", Options: []cmdline.Option{maxOption, secretsOption}, Offline: true, Check: checkOptions(game.ClassicMax),
 		Run: classic, Summary: fmt.Sprintf("guess my number, from 1 to %d", game.ClassicMax)},
+	{Name: "twist", Words: []cmdline.Word{{Name: "toll|lives|odds", Optional: true}}, Offline: true, Check: checkTwistKind,
+		Run: twist, Summary: "practice with one rule changed"},
 	{Name: "guesser", Offline: true, Run: guesser, Summary: "think of a number, and I guess it"},
 	{Name: "adventure", Offline: true, Run: adventure, Summary: "I guess again, and you pick how high it goes"},
 	{Name: "nine", Options: []cmdline.Option{{Name: secretsOption.Name, Value: "A"}}, Offline: true, Check: checkOptions(game.NineMax),

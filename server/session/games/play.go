@@ -45,7 +45,11 @@ func answer(env *command.Env, dialogue game.Dialogue, asked game.Step) game.Step
 		return dialogue.Leave()
 	}
 	env.Term.Pace()
-	return dialogue.Answer(line)
+	step := dialogue.Answer(line)
+	if step.Done && step.Result == nil && !asked.Prompt.Numeric {
+		env.EndedSeries, _ = game.NextWord(line)
+	}
+	return step
 }
 
 func record(env *command.Env, result game.Result, practice bool, took time.Duration) {

@@ -31,7 +31,11 @@ func history(env *command.Env, args cmdline.Args) error {
 	}
 	t := terminal.NewTable("lllrr", "when", "mode", "outcome", "guesses", "waste")
 	for _, g := range slices.Backward(games[:min(len(games), latest)]) {
-		t.Add(time.UnixMilli(g.EndedAt).Format("2006-01-02 15:04"), string(g.Mode), view.Outcome(g), view.Whole(len(g.Guesses)), view.Millionths(g.Waste))
+		waste := "-"
+		if g.Mode.Info().HasWaste {
+			waste = view.Millionths(g.Waste)
+		}
+		t.Add(time.UnixMilli(g.EndedAt).Format("2006-01-02 15:04"), string(g.Mode), view.Outcome(g), view.Whole(len(g.Guesses)), waste)
 	}
 	env.Term.Print(env.Term.Render(t))
 	if len(games) > latest {

@@ -3,6 +3,7 @@ package results_test
 import (
 	"encoding/csv"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -127,4 +128,29 @@ func TestBoards(t *testing.T) {
 			t.Errorf("got %q, %v", rows, err)
 		}
 	})
+}
+
+func TestTheTextOfStatsLeavesOutModesNeverPlayed(t *testing.T) {
+	t.Parallel()
+	c := Start(t).TelnetLobby(t)
+	Contains(t, c.Do("stats"), "No games yet.")
+	c.Do("guesser\nAda\nh c")
+	text := c.Do("stats")
+	if !regexp.MustCompile(`guesser +1 +2 +2.00 +2 +0 +- +-`).MatchString(text) || strings.Contains(text, "classic") {
+		t.Errorf("got:\n%s", text)
+	}
+	Contains(t, c.Do("stats --json"), `"classic":{"games":0`)
+}
+
+func TestTheGuesserIsReviewedWithoutWaste(t *testing.T) {
+	t.Parallel()
+	node, ada := Start(t), NewLogin(t, "ada")
+	node.Run(t, ada, "guesser", "Ada\nh l l l l l l l l l\n")
+	text := node.Output(t, ada, "review")
+	Contains(t, text, "ended by a contradiction after 9 guesses", "514  lower")
+	if strings.Contains(strings.ToLower(text), "waste") {
+		t.Errorf("got:\n%s", text)
+	}
+	Contains(t, node.Output(t, ada, "review --json"), `"contradicted":true`)
+	Contains(t, node.Output(t, ada, "history"), "9      -\n")
 }

@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"strings"
 
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
@@ -19,17 +20,39 @@ func showReview(env *command.Env, args cmdline.Args) error {
 	if args.Has(cmdline.JSON) {
 		return view.WriteJSON(env.Term, review)
 	}
+	PrintReview(env.Term, review)
+	return nil
+}
+
+// PrintReview shows a game guess by guess.
+func PrintReview(term *terminal.Terminal, review view.Review) {
+	term.Print(term.Bold(fmt.Sprintf("Your last game: %s, %s", review.Mode, review.Ending())) + "\n")
+	if review.Twist != nil {
+		term.Print(review.Twist.Rule() + "\n")
+	}
+	term.Print("\n" + term.Render(reviewTable(review)))
+	if conclusion := review.Conclusion(); conclusion != nil {
+		term.Print("\n" + strings.Join(conclusion, "\n") + "\n")
+	}
+}
+
+func reviewTable(review view.Review) *terminal.Table {
+	if !review.Mode.Info().HasWaste {
+		t := terminal.NewTable("rll", "I guessed", "you said", "what was left")
+		for _, move := range review.Moves {
+			t.Add(view.Whole(move.Guess), string(move.Hint), view.Span(move.Left))
+		}
+		return t
+	}
 	t := terminal.NewTable("rllrl", "guess", "hint", "what was left", "waste", "would have been free")
 	for _, move := range review.Moves {
-		t.Add(view.Whole(move.Guess), string(move.Hint), view.Span(move.Left), view.TwoPlaces(move.Waste), view.Span(move.Free))
+		hint := string(move.Hint)
+		if move.Cost > 1 {
+			hint += ", cost " + view.Whole(move.Cost)
+		}
+		t.Add(view.Whole(move.Guess), hint, view.Span(move.Left), view.TwoPlaces(move.Waste), view.Spans(move.FreeRanges))
 	}
-	env.Term.Print(env.Term.Bold(fmt.Sprintf("Your last game: %s, %s after %s", last.Mode, review.Outcome, view.Count(review.Guesses, "guess"))) + "\n\n" + env.Term.Render(t))
-	env.Term.Print("\nWaste: " + view.TwoPlaces(review.Waste))
-	if review.Charged {
-		env.Term.Print(", with 1 for leaving")
-	}
-	env.Term.Print(".\nPerfect play wastes 0, and averages " + view.TwoPlaces(last.Span.Par().Guesses()) + " guesses.\n")
-	return nil
+	return t
 }
 
 func lastGame(env *command.Env) (store.Game, error) {

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,17 +36,32 @@ func showStats(env *command.Env, args cmdline.Args) (err error) {
 	if stats.Name != nil {
 		title = "The games of " + *stats.Name
 	}
+	env.Term.Print(env.Term.Bold(title) + "\n\n")
 	t := terminal.NewTable("lrrrrrrr", "mode", "games", "guesses", "mean", "most", "abandoned", "waste", "rank")
-	for _, mode := range hub.Modes {
-		m := stats.Modes[mode]
-		t.Add(string(mode), view.Whole(m.Games), view.Whole(m.Guesses), view.Either(m.GuessesPerGame, view.TwoPlaces, "-"), view.Whole(m.MaxGuesses),
-			view.Whole(m.Abandoned), view.Either(m.WastePerGame, view.TwoPlaces, "-"), view.Either(m.Rank, view.Whole, "-"))
+	var mostPlayed game.Mode
+	for _, info := range game.Modes {
+		m := stats.Modes[info.Mode]
+		if m.Games+m.Abandoned == 0 {
+			continue
+		}
+		if mostPlayed == "" || m.Games > stats.Modes[mostPlayed].Games {
+			mostPlayed = info.Mode
+		}
+		waste := "-"
+		if info.HasWaste {
+			waste = view.Either(m.WastePerGame, view.TwoPlaces, "-")
+		}
+		t.Add(string(info.Mode), view.Whole(m.Games), view.Whole(m.Guesses), view.Either(m.GuessesPerGame, view.TwoPlaces, "-"),
+			view.Whole(m.MaxGuesses), view.Whole(m.Abandoned), waste, view.Either(m.Rank, view.Whole, "-"))
 	}
-	env.Term.Print(env.Term.Bold(title) + "\n\n" + env.Term.Render(t))
+	if mostPlayed == "" {
+		env.Term.Print("No games yet.\n")
+		return nil
+	}
+	env.Term.Print(env.Term.Render(t))
 	// One histogram, of the mode played most, keeps it all on one screen.
-	most := slices.MaxFunc(hub.Modes, func(a, b game.Mode) int { return cmp.Compare(stats.Modes[a].Games, stats.Modes[b].Games) })
-	if stats.Modes[most].Games > 0 {
-		env.Term.Print(fmt.Sprintf("\nGuesses a game in %s\n%s", most, histogram(env.Term, stats.Histograms[most])))
+	if stats.Modes[mostPlayed].Games > 0 {
+		env.Term.Print(fmt.Sprintf("\nGuesses a game in %s\n%s", mostPlayed, histogram(env.Term, stats.Histograms[mostPlayed])))
 	}
 	return nil
 }
