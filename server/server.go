@@ -20,6 +20,7 @@ import (
 	"guess.example.org/guess/server/sshd"
 	"guess.example.org/guess/server/store"
 	"guess.example.org/guess/server/telnet"
+	"guess.example.org/guess/server/throttle"
 	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web"
 )
@@ -73,6 +74,10 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return err
 	}
+	var costly *throttle.Throttle
+	if config.Limits.Rate > 0 {
+		costly = &throttle.Throttle{}
+	}
 	counters := metrics.New()
 	s.hub, err = hub.New(hub.Config{Store: s.store, Log: s.log, Metrics: counters, AdminsFile: config.Admins, Quotas: config.Limits.Quotas})
 	if err != nil {
@@ -82,7 +87,7 @@ func (s *Server) start(config Config) error {
 	s.ECDSAFingerprint = ssh.FingerprintSHA256(hostKeys.ECDSA.PublicKey())
 	return s.serve(config, hostKeys, &session.Service{
 		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: hub.Draw, Start: config.Start, Invitation: s.Invitation,
-		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate,
+		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate, Throttle: costly,
 	})
 }
 

@@ -93,5 +93,12 @@ func execute(env *command.Env, line string) error {
 	case env.Local && !c.Offline:
 		return command.Refusal("That needs a server. To run one: guess serve")
 	}
+	if c.Costly {
+		env.Term.Job = env.Throttle.Begin(env.Term.Context(), env.Visitor.Peer.Addr())
+		defer func() {
+			env.Term.Job.End()
+			env.Term.Job = nil
+		}()
+	}
 	return c.Run(env, args)
 }

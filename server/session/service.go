@@ -19,6 +19,7 @@ import (
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/throttle"
 	"guess.example.org/guess/server/view"
 )
 
@@ -38,6 +39,8 @@ type Service struct {
 	// Rate its words a second. Zero is no limit.
 	Idle, Stall time.Duration
 	Rate        int
+	// Throttle holds back costly queries. Nil is no limit.
+	Throttle *throttle.Throttle
 	// Local is set where there is no server, and so nobody else.
 	Local bool
 }
@@ -104,7 +107,7 @@ func (svc *Service) Run(con *console.Console, client Client) {
 func (svc *Service) newEnv(con *console.Console, client *Client) *command.Env {
 	env := &command.Env{
 		Term: &terminal.Terminal{Console: con, Metrics: svc.Metrics, Limiter: client.Pace},
-		Hub:  svc.Hub, Log: &svc.Log, Metrics: svc.Metrics, Secrets: svc.Secrets, Invitation: &svc.Invitation,
+		Hub:  svc.Hub, Log: &svc.Log, Metrics: svc.Metrics, Throttle: svc.Throttle, Secrets: svc.Secrets, Invitation: &svc.Invitation,
 		Local: svc.Local, Alone: client.Command != "",
 	}
 	if tell := client.Page; tell != nil {

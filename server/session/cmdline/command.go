@@ -22,6 +22,8 @@ type Command[F any] struct {
 	Summary string
 	// Offline is set if the command works without a server.
 	Offline bool
+	// Costly is set for a query that may take much work, and so is throttled.
+	Costly bool
 	// Check, if set, finds fault with the arguments' values without running anything.
 	Check func(Args) error
 	Run   F

@@ -13,6 +13,7 @@ import (
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/throttle"
 	"guess.example.org/guess/server/view"
 )
 
@@ -30,6 +31,7 @@ type Env struct {
 	Hub        *hub.Hub
 	Log        *zerolog.Logger
 	Metrics    *metrics.Metrics
+	Throttle   *throttle.Throttle
 	Secrets    game.Secrets
 	Invitation *view.Invitation
 	// Local is set where there is no server, and so nobody else.

@@ -31,8 +31,8 @@ var Commands = command.Table{
 
 // subcommands follow the word room and its code. Inside a room the verb will do.
 var subcommands = underRoom(cmdline.Table[func(*call) error]{
-	{Verb: "standings", Options: []cmdline.Option{cmdline.JSON}, Run: standings, Summary: "the standings"},
-	{Verb: "export", Options: []cmdline.Option{cmdline.CSV, cmdline.JSON}, Run: export, Summary: "the finished tournament"},
+	{Verb: "standings", Options: []cmdline.Option{cmdline.JSON}, Costly: true, Run: standings, Summary: "the standings"},
+	{Verb: "export", Options: []cmdline.Option{cmdline.CSV, cmdline.JSON}, Costly: true, Run: export, Summary: "the finished tournament"},
 	{Verb: "start", Run: control(tournament.Start), Summary: "begin round 1"},
 	{Verb: "pause", Run: control(tournament.Pause), Summary: "stop the clock"},
 	{Verb: "resume", Run: control(tournament.Resume), Summary: "start it again"},
@@ -58,7 +58,7 @@ func Subcommands() (table command.Table) {
 	for _, c := range subcommands {
 		run := func(env *command.Env, args cmdline.Args) error { return c.Run(&call{env: env, args: args}) }
 		table = append(table, cmdline.Command[command.Handler]{
-			Name: c.Name, Subject: c.Subject, Verb: c.Verb, Words: c.Words, Options: c.Options, Summary: c.Summary, Run: run,
+			Name: c.Name, Subject: c.Subject, Verb: c.Verb, Words: c.Words, Options: c.Options, Summary: c.Summary, Costly: c.Costly, Run: run,
 		})
 	}
 	return table

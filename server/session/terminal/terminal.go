@@ -12,6 +12,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/metrics"
+	"guess.example.org/guess/server/throttle"
 )
 
 // A Terminal is a console as the screens use it.
@@ -20,11 +21,21 @@ type Terminal struct {
 	Metrics *metrics.Metrics
 	// Limiter is the connection's rate limit, or nil for none.
 	Limiter *rate.Limiter
+	// Job is the costly query that is being answered, if any.
+	Job *throttle.Job
 	// BeforePrompt, if set, is told what kind of line is about to be asked for.
 	BeforePrompt func(numeric, secret bool)
 
 	standing console.Prompt // to show again after a line that is too long
 	slowed   bool
+}
+
+// Write is Print for encoders. It rests between the parts of a costly answer.
+func (t *Terminal) Write(p []byte) (int, error) {
+	if t.Job == nil {
+		return t.Console.Write(p)
+	}
+	return t.Job.Write(t.Console, p)
 }
 
 // Prompt asks for a line of text.
