@@ -51,12 +51,20 @@ var commands = func() command.Table {
 	return all
 }()
 
+var helpAliases = []string{"--help", "-h", "?"}
+
+// isCommand reports whether a line begins with the name of a command.
+func isCommand(line string) bool {
+	word, _ := game.NextWord(line)
+	return commands.Knows(game.Fold(word)) || slices.Contains(helpAliases, game.Fold(word))
+}
+
 // parse finds a line's command and reads its arguments.
 func parse(line string) (*cmdline.Command[command.Handler], cmdline.Args, error) {
 	word, rest := game.NextWord(line)
 	name := game.Fold(word)
 	switch {
-	case name == "--help" || name == "-h" || name == "?":
+	case slices.Contains(helpAliases, name):
 		line = "help " + rest
 	case commands.Knows(name):
 	case hub.RoomCode(name) != "":

@@ -7,6 +7,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
@@ -24,7 +25,14 @@ func lobby(env *command.Env) {
 	for {
 		commentOnGame(env)
 		commentOnLastWord(env)
-		env.Term.Prompt(console.Prompt{Text: "guess> ", Open: true})
+		// After a miss people type their passcode again, and scripts go on with
+		// their next command. One hidden line serves both.
+		missed := env.MissedLogin
+		env.MissedLogin = ""
+		if missed != "" {
+			env.Term.Print("Type the passcode again, or any command. This one line is hidden.\n")
+		}
+		env.Term.Prompt(console.Prompt{Text: "guess> ", Open: true, Secret: missed != ""})
 		line, err := env.Term.ReadLine(console.Wake{})
 		env.Term.Pace()
 		if err != nil || terminal.IsQuit(line) || game.Fold(strings.TrimSpace(line)) == "exit" {
@@ -34,7 +42,12 @@ func lobby(env *command.Env) {
 			env.Term.End("banned", err.Error())
 			return
 		}
-		env.Report(execute(env, expandShortcut(line)))
+		line = expandShortcut(line)
+		if missed != "" && !isCommand(line) {
+			env.Report(account.TryLogin(env, missed, line))
+		} else {
+			env.Report(execute(env, line))
+		}
 		if env.Term.Exhausted() {
 			break
 		}

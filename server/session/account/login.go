@@ -27,7 +27,16 @@ func login(env *command.Env, args cmdline.Args) error {
 	if err != nil || passcode == "" {
 		return terminal.ErrCancelled
 	}
-	return sayIfAlone(env, Login(env, name, passcode), loginEnds)
+	return sayIfAlone(env, TryLogin(env, name, passcode), loginEnds)
+}
+
+// TryLogin is Login for the lobby, which after a miss expects the passcode again.
+func TryLogin(env *command.Env, name, passcode string) error {
+	err := Login(env, name, passcode)
+	if err != nil {
+		env.MissedLogin = name
+	}
+	return err
 }
 
 // Login plays as a player from now on, if the passcode is theirs.

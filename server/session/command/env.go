@@ -47,6 +47,8 @@ type Env struct {
 	// EndedSeries is the word that was last taken for no at "play again?", until
 	// the lobby has looked at it.
 	EndedSeries string
+	// MissedLogin is the name at which the last command's login failed, if it did.
+	MissedLogin string
 	// OfferedName is set once the lobby has offered a guest a name.
 	OfferedName bool
 	// LastRoom is for commands that leave the code out. SeatedIn is the room in
