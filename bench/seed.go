@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -45,14 +45,14 @@ func (l *lab) sqliteWith(players int) (string, error) {
 			return "", err
 		}
 		var ids []int64
-		err = db.Append(func(tx store.Tx) (err error) {
+		err = db.Write(func(tx store.Tx) (err error) {
 			ids, err = addPlayers(tx, players)
 			return err
 		})
 		for round := 0; round < gamesEach && err == nil; round++ {
-			err = cmp.Or(l.ctx.Err(), db.Append(func(tx store.Tx) error { return addRound(tx, round, ids) }))
+			err = cmp.Or(l.ctx.Err(), db.Write(func(tx store.Tx) error { return addRound(tx, round, ids) }))
 		}
-		return dir, errors.Join(err, db.Append(store.Tx.Tally), db.Close())
+		return dir, errors.Join(err, db.Tally(l.ctx), db.Close())
 	})
 }
 
@@ -65,7 +65,7 @@ func addPlayers(tx store.Tx, count int) (ids []int64, err error) {
 		}
 		fingerprint := fmt.Sprintf("SHA256:%043d", who) // only the host connects
 		if who == host {
-			fingerprint = hub.Fingerprint(keyOf(host).PublicKey())
+			fingerprint = access.Fingerprint(keyOf(host).PublicKey())
 		}
 		if err := tx.AddKey(player.ID, fingerprint, now); err != nil {
 			return nil, err

@@ -12,7 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"guess.example.org/guess/server/gate"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
 	"guess.example.org/guess/server/store"
@@ -66,7 +66,7 @@ func (c Config) check() error {
 // Limits are what clients may use. Zero is no limit.
 type Limits struct {
 	gate.Limits
-	Quotas hub.Quotas
+	Quotas access.Quotas
 	// Rate is words a second on one connection.
 	Rate int
 	// Idle is the time without input, and Stall that without taking output.
@@ -76,7 +76,7 @@ type Limits struct {
 // DefaultLimits let a hall of players behind one address never meet a limit.
 var DefaultLimits = Limits{
 	Limits: gate.Limits{Connections: 10_000, PerAddress: 1000, Arrival: 2 * time.Minute},
-	Quotas: hub.DefaultQuotas,
+	Quotas: access.DefaultQuotas,
 	Rate:   100, Idle: 30 * time.Minute, Stall: 20 * time.Second,
 }
 

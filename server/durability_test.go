@@ -15,7 +15,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -27,7 +27,7 @@ func (s *scorecard) add(guesses int) {
 	*s = scorecard{s.games + 1, s.guesses + int64(guesses), max(s.most, int64(guesses))}
 }
 
-func scorecardOf(stats hub.ModeStats) scorecard {
+func scorecardOf(stats results.ModeStats) scorecard {
 	return scorecard{stats.Games, stats.Guesses, stats.MaxGuesses}
 }
 
@@ -206,7 +206,7 @@ func TestPlayGoesOnWhileStorageIsLocked(t *testing.T) {
 
 	alone := node.Run(t, ada, "guesser", "Ada\nc\n")
 	Contains(t, alone.Stdout, "CORRECT? I win! Thanks for playing!\n")
-	wantText(t, alone.Stderr, string(hub.ErrNotSavedYet)+"\n")
+	wantText(t, alone.Stderr, results.ErrNotSavedYet.Text+"\n")
 	guest := node.TelnetLobby(t)
 	guest.PlayClassic(1)
 	Contains(t, guest.Output(), "guesses\r\n\r\nDo you want to play again? \r\nOverall results:", "not saved yet")

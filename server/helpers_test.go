@@ -7,7 +7,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -28,9 +28,9 @@ func codeIn(t *testing.T, text string) string {
 	return code
 }
 
-func classicStats(t *testing.T, statsJSON string) hub.ModeStats {
+func classicStats(t *testing.T, statsJSON string) results.ModeStats {
 	t.Helper()
-	return Decode[hub.Stats](t, statsJSON).Modes[game.ModeClassic]
+	return Decode[results.Stats](t, statsJSON).Modes[game.ModeClassic]
 }
 
 func openStore(data, db string) (*store.Store, error) {

@@ -13,7 +13,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/console"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/session"
 )
@@ -204,7 +204,7 @@ func TestHourlyQuotas(t *testing.T) {
 	eachWayIn(t, func(t *testing.T, way wayIn) {
 		OnBothDatabases(t, func(t *testing.T, db string) {
 			node := Start(t, func(c *server.Config) {
-				c.DB, c.Limits.Quotas = db, hub.Quotas{Players: 1, Games: 1, Rooms: 1, RoomEvents: 1}
+				c.DB, c.Limits.Quotas = db, access.Quotas{access.NewPlayers: 1, access.Renames: 1, access.StoredGames: 1, access.NewRooms: 1, access.RoomEvents: 1}
 			})
 			for i, source := range []string{homeAddress, otherAddress} {
 				c := way.lobby(t, node, source)
@@ -230,7 +230,7 @@ func TestHourlyQuotas(t *testing.T) {
 
 func TestQuotaOnTheLog(t *testing.T) {
 	t.Parallel()
-	node := Start(t, func(c *server.Config) { c.Limits.Quotas.LogEvents = 5 })
+	node := Start(t, func(c *server.Config) { c.Limits.Quotas = access.Quotas{access.LogEvents: 5} })
 	Contains(t, node.Run(t, Login{}, "classic --max 1", strings.Repeat("1 y ", 100)).Stdout, "total games   = 100")
 	if games := Events[struct{}](t, node.Log, "game"); len(games) != 4 {
 		t.Errorf("%d games were logged", len(games))

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/servertest"
 )
 
@@ -108,17 +108,17 @@ func (n *night) run() {
 			}
 		})
 	}
-	n.hostUntil("all have arrived", func(s hub.Standings) bool { return len(s.Standings) == punctual })
+	n.hostUntil("all have arrived", func(s rooms.Standings) bool { return len(s.Standings) == punctual })
 	n.control("start")
 	for round := 1; round <= nightRounds; round++ {
 		n.round.Store(int32(round))
 		if d := n.disasters[round]; d != nil {
-			n.hostUntil("the round is under way", func(hub.Standings) bool { return d.guesses.Load() >= nightPlayers })
+			n.hostUntil("the round is under way", func(rooms.Standings) bool { return d.guesses.Load() >= nightPlayers })
 			d.strike()
 			close(d.struck)
 			d.repair()
 		}
-		n.hostUntil("all are through", func(hub.Standings) bool { return n.through[round].Load() == nightPlayers-nightDeaf })
+		n.hostUntil("all are through", func(rooms.Standings) bool { return n.through[round].Load() == nightPlayers-nightDeaf })
 		n.control("next")
 	}
 	playing.Wait()
@@ -126,7 +126,7 @@ func (n *night) run() {
 }
 
 // hostUntil is a host who keeps an eye on the room, and resumes it if it pauses.
-func (n *night) hostUntil(what string, holds func(hub.Standings) bool) {
+func (n *night) hostUntil(what string, holds func(rooms.Standings) bool) {
 	n.t.Helper()
 	servertest.Eventually(n.t, what, func() bool {
 		result := n.Run(n.t, n.host, "room standings --json", "")
@@ -136,7 +136,7 @@ func (n *night) hostUntil(what string, holds func(hub.Standings) bool) {
 		if result.Status != 0 {
 			return false
 		}
-		standings := servertest.Decode[hub.Standings](n.t, result.Stdout)
+		standings := servertest.Decode[rooms.Standings](n.t, result.Stdout)
 		if standings.State == "paused" {
 			n.Run(n.t, n.host, "room resume", "")
 		}

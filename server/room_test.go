@@ -9,7 +9,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -59,9 +59,9 @@ func (r testRoom) control(command string) string {
 	return r.Output(r.t, r.host, "room "+r.code+" "+command)
 }
 
-func (r testRoom) standings() hub.Standings {
+func (r testRoom) standings() rooms.Standings {
 	r.t.Helper()
-	return servertest.Decode[hub.Standings](r.t, r.control("standings --json"))
+	return servertest.Decode[rooms.Standings](r.t, r.control("standings --json"))
 }
 
 func (r testRoom) export() tournament.Export {

@@ -15,6 +15,7 @@ import (
 	"guess.example.org/guess/hostkeys"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session"
 	"guess.example.org/guess/server/sshd"
@@ -79,14 +80,16 @@ func (s *Server) start(config Config) error {
 		costly = &throttle.Throttle{}
 	}
 	counters := metrics.New()
-	s.hub, err = hub.New(hub.Config{Store: s.store, Log: s.log, Metrics: counters, AdminsFile: config.Admins, Quotas: config.Limits.Quotas})
+	s.hub, err = hub.New(hub.Config{
+		Store: s.store, Log: s.log, Metrics: counters, Data: config.Data, AdminsFile: config.Admins, Quotas: config.Limits.Quotas,
+	})
 	if err != nil {
 		return err
 	}
 	s.Invitation, s.Fingerprint = s.invitation(config), ssh.FingerprintSHA256(hostKeys.Main.PublicKey())
 	s.ECDSAFingerprint = ssh.FingerprintSHA256(hostKeys.ECDSA.PublicKey())
 	return s.serve(config, hostKeys, &session.Service{
-		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: hub.Draw, Start: config.Start, Invitation: s.Invitation,
+		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: codes.Draw, Start: config.Start, Invitation: s.Invitation,
 		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate, Throttle: costly,
 	})
 }
@@ -149,8 +152,9 @@ func (s *Server) Addresses() Addresses {
 
 // Stop admits nobody new, tells every player, stores what is open and closes
 // the database. It returns within five seconds, whatever clients or storage do.
-func (s *Server) Stop() {
-	deadline := time.After(4500 * time.Millisecond)
+// An error says that games are lost.
+func (s *Server) Stop() error {
+	deadline := time.After(4200 * time.Millisecond)
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -166,6 +170,7 @@ func (s *Server) Stop() {
 	case <-deadline:
 		s.log.Error().Msg("stopping without waiting any longer for storage")
 	}
+	return s.hub.SecureGames()
 }
 
 func (s *Server) closeListeners() {

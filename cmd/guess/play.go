@@ -13,6 +13,7 @@ import (
 
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session"
 	"guess.example.org/guess/server/store"
@@ -28,7 +29,7 @@ func (c *playCommand) Run() error {
 		return err
 	}
 	defer memory.Close()
-	sessions := &session.Service{Log: zerolog.Nop(), Metrics: metrics.New(), Secrets: hub.Draw, Local: true}
+	sessions := &session.Service{Log: zerolog.Nop(), Metrics: metrics.New(), Secrets: codes.Draw, Local: true}
 	if sessions.Hub, err = hub.New(hub.Config{Store: memory, Log: sessions.Log, Metrics: sessions.Metrics}); err != nil {
 		return err
 	}

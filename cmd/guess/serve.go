@@ -18,7 +18,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"guess.example.org/guess/server"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/peer"
 )
 
@@ -98,8 +98,7 @@ func (c *serveCommand) Run(parsed *kong.Context) error {
 	}
 	<-ctx.Done()
 	log.Info().Msg("stopping")
-	s.Stop()
-	return nil
+	return s.Stop()
 }
 
 func (c *serveCommand) config(log zerolog.Logger) server.Config {
@@ -107,7 +106,7 @@ func (c *serveCommand) config(log zerolog.Logger) server.Config {
 	limits.Connections, limits.PerAddress = int(c.MaxConnections), int(c.MaxPerAddress)
 	limits.Rate, limits.Idle = int(c.MaxRate), c.Idle
 	if c.MaxPerAddress == 0 {
-		limits.Quotas = hub.Quotas{}
+		limits.Quotas = access.Quotas{}
 	}
 	return server.Config{
 		Data: c.Data, DB: c.DB, SSH: c.SSH, Telnet: c.Telnet, Web: c.Web, Metrics: c.Metrics, Public: c.Public,

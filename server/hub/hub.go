@@ -1,40 +1,49 @@
-// Package hub is what sessions share: players, results, boards, rooms, who is
-// online and who may do what. The database is the authority. What the hub keeps
-// in memory is a copy that it can read again, or sessions of its own node.
+// Package hub is what a visitor can do, and who may do it. It is the only way
+// in for the terminal and the pages, and hands the work to its sub-packages.
 //
-// Lock order: first the mutexes that exist to share a database call (a table's
-// and then tallying, the news', the health check's, Room.following), then the
-// store's write turn, then any one of the rest, which are held only briefly.
+// The database is the authority. What is kept in memory is a copy that can be read
+// again, or sessions of this node. Mutexes that exist to share a database call are
+// taken first, then the store's write turn, then any one of the others.
 package hub
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"errors"
-	"fmt"
-	"runtime/debug"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/server/hub/access"
+	"guess.example.org/guess/server/hub/cluster"
+	"guess.example.org/guess/server/hub/players"
+	"guess.example.org/guess/server/hub/refusal"
+	"guess.example.org/guess/server/hub/results"
+	"guess.example.org/guess/server/hub/rooms"
+	"guess.example.org/guess/server/hub/worker"
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/store"
 )
 
-// patience is how long a player waits for storage before play goes on.
-const patience = 1800 * time.Millisecond
+var (
+	errNoStorage    = refusal.New(refusal.Unavailable, "The server cannot reach its storage just now. Please try again soon.")
+	errUnconfirmed  = refusal.New(refusal.Unconfirmed, "Storage failed just then, so that may have taken effect. Look before you repeat it.")
+	errShuttingDown = refusal.New(refusal.Unavailable, "The server is shutting down. Goodbye!")
+)
 
 // Config is what a hub needs.
 type Config struct {
 	Store   *store.Store
 	Log     zerolog.Logger
 	Metrics *metrics.Metrics
+	// Data is the folder in which games wait while storage fails.
+	Data string
 	// AdminsFile holds the admins' keys, if there are any.
 	AdminsFile string
-	Quotas     Quotas
+	Quotas     access.Quotas
 }
 
 // A Hub is one node's view of the whole server.
@@ -43,133 +52,163 @@ type Hub struct {
 	log     zerolog.Logger
 	sampled zerolog.Logger
 	metrics *metrics.Metrics
+	workers *worker.Group
+	counter atomic.Int64 // numbers sessions and games
 
-	node    string // new at each start
-	visits  int64  // where this node's guests are numbered from
-	counter atomic.Int64
+	admins   *access.Admins
+	bans     *access.Bans
+	limiter  *access.Limiter
+	node     *cluster.Node
+	presence *cluster.Presence[*Visitor]
+	players  *players.Registry
+	recorder *results.Recorder
+	totals   *results.Totals
+	rooms    *rooms.List
 
-	ctx     context.Context
-	stop    context.CancelFunc
-	workers sync.WaitGroup
-
-	admins   adminKeys
-	bans     atomic.Pointer[[]ban]
-	boards   boards
-	health   health
-	news     newsReader
-	presence presence
-	quotas   quotaBook
-	recorder recorder
-	rooms    roomList
+	health struct {
+		sync.Mutex
+		checked time.Time
+		err     error
+	}
 }
 
 // New starts a hub. The caller closes the store, after the hub.
 func New(config Config) (*Hub, error) {
-	var random [16]byte
-	rand.Read(random[:])
-	h := &Hub{
-		store: config.Store, log: config.Log, metrics: config.Metrics,
-		sampled:  metrics.Sample(config.Log),
-		node:     fmt.Sprintf("%x", random[:8]),
-		visits:   -int64(binary.BigEndian.Uint64(random[8:])>>2) - 1,
-		admins:   adminKeys{path: config.AdminsFile, log: config.Log},
-		boards:   newBoards(),
-		presence: presence{visitors: map[string]*Visitor{}},
-		quotas:   quotaBook{limits: config.Quotas, used: map[usage]int{}},
-		recorder: recorder{wake: make(chan struct{}, 1)},
-		rooms:    roomList{loaded: map[string]*Room{}},
-	}
-	h.ctx, h.stop = context.WithCancel(context.Background())
+	h := &Hub{store: config.Store, log: config.Log, sampled: metrics.Sample(config.Log), metrics: config.Metrics}
+	h.workers = worker.NewGroup(h.sampled)
 	h.store.OnCommit = func(took time.Duration, err error) {
 		h.metrics.CommitSeconds.Observe(took.Seconds())
 		if err != nil {
 			h.metrics.CommitFailures.Inc()
 		}
 	}
-	err := h.admins.reload()
-	if err == nil {
-		h.news.last, err = h.store.LastNews()
-	}
-	if err == nil {
-		err = h.loadBans()
-	}
-	if err != nil {
+	if err := h.start(config); err != nil {
+		h.workers.Stop()
 		return nil, err
 	}
-	h.startWorkers()
 	return h, nil
+}
+
+func (h *Hub) start(config Config) (err error) {
+	if h.admins, err = access.LoadAdmins(config.AdminsFile, h.log); err != nil {
+		return err
+	}
+	if h.node, err = cluster.NewNode(h.store, h.workers); err != nil {
+		return err
+	}
+	if h.bans, err = access.LoadBans(h.store, h.metrics); err != nil {
+		return err
+	}
+	h.limiter = access.NewLimiter(config.Quotas, h.sampled, h.metrics)
+	h.players = players.NewRegistry(h.store, h.node)
+	h.presence = cluster.NewPresence[*Visitor](h.node)
+	h.recorder, err = results.StartRecorder(results.RecorderConfig{
+		Store: h.store, Workers: h.workers, Log: h.log, Metrics: h.metrics,
+		Dir: config.Data, PlayerForKey: h.players.ForKey, Crowd: h.presence.Count,
+	})
+	if err != nil {
+		return err
+	}
+	h.totals = results.NewTotals(h.store, h.workers, h.recorder.Failing)
+	h.rooms = rooms.NewList(rooms.Config{Store: h.store, Node: h.node, Workers: h.workers, Log: h.log, Online: h.presence.Online})
+	h.subscribe()
+	h.node.Start()
+
+	h.workers.Every(time.Hour, "housekeeping", func() error {
+		h.limiter.Reset()
+		return h.store.Prune(h.workers.Context(), h.store.Now())
+	})
+	h.workers.Every(time.Second, "finishing earlier writes", func() error { return h.store.CatchUp(h.workers.Context()) })
+	if config.AdminsFile != "" { // so that the log tells of a bad line at once
+		h.workers.Every(time.Second, "reading the admins file", func() error {
+			h.admins.Refresh()
+			return nil
+		})
+	}
+	return nil
+}
+
+// Dismiss ends every session and admits no more. The channel closes once they
+// have all left, each with its open game recorded.
+func (h *Hub) Dismiss() <-chan struct{} {
+	empty := h.presence.Close()
+	for _, v := range h.presence.Members() {
+		v.client.End("shutdown", errShuttingDown.Text)
+	}
+	return empty
 }
 
 // Close stores what is still queued, if it can, and stops the hub's work.
 func (h *Hub) Close() {
-	h.rooms.mu.Lock() // no room starts after this
-	h.stop()
-	h.rooms.mu.Unlock()
-	h.workers.Wait()
-	if h.store.Shared() {
-		h.report("leaving the cluster", h.store.Append(func(tx store.Tx) error { return tx.DeleteNode(h.node) }))
+	h.workers.Stop()
+	h.workers.Report("leaving the cluster", h.presence.Withdraw())
+}
+
+// SecureGames is the last step of a stop, whether or not Close has returned. It
+// fails if games are lost, being neither in the database nor in the data folder.
+func (h *Hub) SecureGames() error { return h.recorder.Secure() }
+
+// Healthy reports whether results can be stored. It tries a write, at most once a second.
+func (h *Hub) Healthy() bool {
+	if h.recorder.Failing() {
+		return false
 	}
+	h.health.Lock()
+	defer h.health.Unlock()
+	if time.Since(h.health.checked) > time.Second {
+		_, h.health.err = worker.WithTimeout(func() (struct{}, error) { return struct{}{}, h.store.Probe() })
+		h.health.checked = time.Now()
+		h.workers.Report("checking health", h.health.err)
+	}
+	return h.health.err == nil
 }
 
 // Sampled is the log for what may recur without end.
 func (h *Hub) Sampled() *zerolog.Logger { return &h.sampled }
 
-// report logs a failure that no player is waiting on.
-func (h *Hub) report(doing string, err error) {
-	if err != nil && !errors.Is(err, context.Canceled) {
-		h.sampled.Error().Err(err).Str("doing", doing).Msg("storage failed")
+// Explain turns any error of the hub into a refusal that is safe to show. Failed
+// reports that there is more to it, which the caller should log.
+func Explain(err error) (refused refusal.Error, failed bool) {
+	if refused, ok := errors.AsType[refusal.Error](err); ok {
+		return refused, false
 	}
+	if rule, ok := errors.AsType[tournament.Refusal](err); ok {
+		return refusal.Error{Code: refusal.Conflict, Text: rule.Error()}, false
+	}
+	if errors.Is(err, store.ErrUnknownOutcome) {
+		return errUnconfirmed, true
+	}
+	return errNoStorage, true
 }
 
-// within gives up on work that outlasts patience, so that a database that hangs
-// holds no game up. The work's own goroutine also spares the session's stack.
-func within[T any](work func() (T, error)) (T, error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		o.err = unpanicked(func() (err error) {
-			o.value, err = work()
-			return err
-		})
-		done <- o
-	}()
-	select {
-	case o := <-done:
-		return o.value, o.err
-	case <-time.After(patience):
-		var nothing T
-		return nothing, errSlowStorage
-	}
+// CheckAddress refuses an address that is banned.
+func (h *Hub) CheckAddress(addr netip.Addr) error { return h.bans.CheckAddress(addr) }
+
+// Find returns a player's name as it is spelled.
+func (h *Hub) Find(typed string) (string, error) {
+	player, err := players.Find(h.store.Reader, typed)
+	return player.Name, err
 }
 
-// unpanicked turns a panic into an error, so that it does not end the server.
-func unpanicked(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work()
+// Who lists the sessions on all nodes, players first, without their addresses.
+func (h *Hub) Who() ([]cluster.Session, error) {
+	sessions, err := h.presence.Sessions()
+	for i := range sessions {
+		sessions[i].Peer = ""
+	}
+	return sessions, err
 }
 
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+// WatchRoom opens a room for an onlooker who is no visitor. The caller must Close it.
+func (h *Hub) WatchRoom(ctx context.Context, addr netip.Addr, code string) (*rooms.Room, error) {
+	return h.openRoom(ctx, &access.Attempts{Addr: addr}, code)
 }
 
-// nudge wakes the goroutine that waits on wake, now or when it next looks.
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
+// openRoom is slow to refuse a wrong code.
+func (h *Hub) openRoom(ctx context.Context, attempts *access.Attempts, code string) (room *rooms.Room, err error) {
+	err = h.limiter.TryCode(ctx, attempts, refusal.NoSuchRoom, func() (err error) {
+		room, err = h.rooms.Open(code)
+		return err
+	})
+	return room, err
 }

@@ -2,14 +2,20 @@ package hub
 
 import (
 	"context"
-	"crypto/rand"
 	"net/netip"
 	"strconv"
 	"sync"
 	"time"
 
+	"guess.example.org/guess/server/hub/access"
+	"guess.example.org/guess/server/hub/cluster"
+	"guess.example.org/guess/server/hub/players"
+	"guess.example.org/guess/server/hub/refusal"
+	"guess.example.org/guess/server/hub/worker"
 	"guess.example.org/guess/server/store"
 )
+
+var errTooManyPlayers = refusal.New(refusal.Limit, "Your address has made too many new players this hour. Try again later.")
 
 // A Credential is what a transport knows of a client.
 type Credential struct {
@@ -17,10 +23,10 @@ type Credential struct {
 	Peer      netip.AddrPort
 	// Key is the fingerprint of a proven SSH key. User only suggests a name for it.
 	Key, User string
-	// Browser is set for a client that keeps a token between connections, and
-	// Token is the one that it showed, if any.
+	// Browser is set for a client that keeps a token, and Token is the one that it
+	// showed, if any. In a Visitor it is the one to keep from now on.
 	Browser bool
-	Token   string
+	Token   players.Token
 }
 
 // A Client is how the hub reaches a session. No method may block.
@@ -30,64 +36,38 @@ type Client interface {
 	End(cause, goodbye string)
 }
 
-// proof is how a visitor shows who they are.
-type proof uint8
-
-const (
-	noProof proof = iota
-	byKey
-	byPasscode
-	byToken
-)
-
-// An identity is a claim to be a player, which the database confirms anew for
-// each command: the player may have been renamed, merged or forgotten since.
-type identity struct {
-	proof proof
-	// secret is the key's fingerprint, the passcode's hash or the token's hash.
-	secret string
-	// player is who that last turned out to be. A new key has none yet.
-	player store.Player
-}
-
-// A Visitor is one session, as the hub sees it. Its methods belong to that
-// session's goroutine.
+// A Visitor is one session or one request, as the hub sees it. Its methods belong
+// to that goroutine.
 type Visitor struct {
 	Credential
 	ID string
 
-	hub        *Hub
-	client     Client
-	since      time.Time
-	asker      Asker
-	visit      int64     // owns the games that they play as a guest
-	played     bool      // as that guest
-	keyCounted bool      // against the quota of new players
-	savedAt    time.Time // of their last game
+	hub      *Hub
+	ctx      context.Context
+	client   Client // nil for a request
+	since    time.Time
+	attempts access.Attempts
+	// shownToken is the browser's token as far as the hub can know: a reply with a
+	// newer one may be lost.
+	shownToken players.Token
+	// played is the games since the visitor became who they are, and earlier the
+	// games before that, while they may still be brought along.
+	played, earlier playedGames
+	keyCounted      bool      // against the quota of new players
+	savedAt         time.Time // of their last game
 
-	mu       sync.Mutex // the hub's other goroutines read these two
-	identity identity
-	activity string
+	mu         sync.Mutex // the hub's other goroutines use the rest
+	identity   players.Identity
+	loginEnded bool
+	activity   string
 }
 
-// Enter admits a session. Unless it fails, Leave must follow.
+// Enter admits a session, which counts as online. Unless it fails, Leave must follow.
 func (h *Hub) Enter(credential Credential, client Client) (*Visitor, error) {
-	number := h.counter.Add(1)
-	v := &Visitor{
-		Credential: credential, ID: h.node[:6] + "-" + strconv.FormatInt(number, 10),
-		hub: h, client: client, since: h.store.Now(), asker: Asker{Addr: credential.Peer.Addr()},
-		visit: h.visits - number, activity: "lobby",
-	}
-	switch {
-	case v.Key != "":
-		v.identity = identity{proof: byKey, secret: v.Key}
-	case v.Token != "":
-		v.identity = identity{proof: byToken, secret: hashTicket(v.Token)}
-	case v.Browser:
-		v.Token = rand.Text()
-	}
-	if err := h.presence.add(v); err != nil {
-		return nil, err
+	v := h.newVisitor(client.Context(), credential)
+	v.client = client
+	if !h.presence.Add(v.ID, v) {
+		return nil, errShuttingDown
 	}
 	if err := v.Refresh(); err != nil {
 		v.Leave()
@@ -96,175 +76,208 @@ func (h *Hub) Enter(credential Credential, client Client) (*Visitor, error) {
 	return v, nil
 }
 
-// Leave ends the visit.
-func (v *Visitor) Leave() { v.hub.presence.remove(v) }
+// Leave ends a session.
+func (v *Visitor) Leave() { v.hub.presence.Remove(v.ID) }
+
+// Visit admits one request of a browser. It needs no Leave.
+func (h *Hub) Visit(ctx context.Context, credential Credential) (*Visitor, error) {
+	v := h.newVisitor(ctx, credential)
+	if err := v.identifyInTime(); err != nil {
+		return nil, err
+	}
+	return v, v.checkBans()
+}
+
+func (h *Hub) newVisitor(ctx context.Context, credential Credential) *Visitor {
+	v := &Visitor{
+		Credential: credential, ID: h.node.ID[:6] + "-" + strconv.FormatInt(h.counter.Add(1), 10),
+		hub: h, ctx: ctx, since: h.store.Now(), attempts: access.Attempts{Addr: credential.Peer.Addr()}, activity: "lobby",
+	}
+	switch {
+	case v.Key != "":
+		v.identity = players.Identity{Proof: players.ByKey, Secret: v.Key}
+	case v.Token.Login():
+		v.identity = players.Identity{Proof: players.ByToken, Secret: v.Token.Hash()}
+	case v.Browser && !v.Token.Guest():
+		v.Token = players.NewGuestToken()
+	}
+	v.shownToken, v.played = v.Token, v.noGames()
+	return v
+}
 
 // Refresh finds out who the visitor is by now, and refuses one who is banned.
 // While storage fails, they stay who they were.
 func (v *Visitor) Refresh() error {
-	if id := v.current(); id.proof != noProof {
-		player, err := within(func() (store.Player, error) { return v.hub.identify(v.hub.store.Reader, id) })
-		if v.hub.report("finding a player", err); err == nil {
-			v.confirm(id, player)
-		}
+	v.hub.workers.Report("finding a player", v.identifyInTime())
+	return v.checkBans()
+}
+
+// identifyInTime is identify for the visitor's own goroutine. One whose passcode
+// or token no longer holds becomes a guest.
+func (v *Visitor) identifyInTime() error {
+	if v.current().Proof == players.NoProof {
+		return nil
 	}
-	return v.banned()
+	_, err := worker.WithTimeout(func() (struct{}, error) { return struct{}{}, v.identify() })
+	if err == nil && v.Guest() {
+		v.becomeGuest()
+		v.mu.Lock()
+		v.loginEnded = true
+		v.mu.Unlock()
+	}
+	return err
+}
+
+// identify asks the database whose identity the visitor has. Any goroutine may call it.
+func (v *Visitor) identify() error {
+	id := v.current()
+	player, err := v.hub.players.Use(id)
+	if err == nil {
+		v.confirm(id, player)
+	}
+	return err
+}
+
+// confirm notes whose identity it is, unless the visitor has taken another since.
+func (v *Visitor) confirm(id players.Identity, player store.Player) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.identity.Secret != id.Secret || v.identity.Player == player {
+		return
+	}
+	v.loginEnded = v.loginEnded || (player.ID == store.Nobody && id.Proof == players.ByKey)
+	v.identity.Player = player
+	v.changed()
+}
+
+// LoginEnded reports, once, that the visitor's login has expired or was revoked.
+// They are a guest now, or their key has no player.
+func (v *Visitor) LoginEnded() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	ended := v.loginEnded
+	v.loginEnded = false
+	return ended
+}
+
+// become gives the visitor another identity, with no games played under it.
+func (v *Visitor) become(id players.Identity) {
+	v.mu.Lock()
+	v.identity, v.loginEnded = id, false
+	v.mu.Unlock()
+	v.played, v.earlier = v.noGames(), playedGames{}
+	v.changed()
+}
+
+func (v *Visitor) becomeGuest() {
+	if v.Browser {
+		v.Token = players.NewGuestToken()
+	}
+	v.become(players.Identity{})
+}
+
+func (v *Visitor) current() players.Identity {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.identity
+}
+
+// checkBans spares admins, so that none can lock themselves out.
+func (v *Visitor) checkBans() error {
+	err := v.hub.bans.CheckAddress(v.Peer.Addr())
+	if err == nil {
+		err = v.hub.bans.CheckPlayer(v.current().Player.ID)
+	}
+	if err != nil && v.IsAdmin() {
+		return nil
+	}
+	return err
 }
 
 // Name is the player's name. It is empty for a guest, and for a key whose
 // player has not been made yet.
-func (v *Visitor) Name() string { return v.current().player.Name }
+func (v *Visitor) Name() string { return v.current().Player.Name }
 
 // Guest reports whether the visitor plays as nobody in particular.
 func (v *Visitor) Guest() bool {
 	id := v.current()
-	return id.proof != byKey && id.player.ID == store.Nobody
+	return id.Proof != players.ByKey && id.Player.ID == store.Nobody
 }
 
 // KnownByKey reports whether the visitor plays as their SSH key's player.
-func (v *Visitor) KnownByKey() bool { return v.current().proof == byKey }
+func (v *Visitor) KnownByKey() bool { return v.current().Proof == players.ByKey }
+
+// newKey reports whether the visitor plays under a key that has no player yet.
+func (v *Visitor) newKey() bool { return v.KnownByKey() && v.Name() == "" }
 
 // NameToBe is the name that a new key's player would get now.
 func (v *Visitor) NameToBe() (string, error) {
-	name, err := within(func() (store.Name, error) { return freeName(v.hub.store.Reader, v.User) })
+	name, err := worker.WithTimeout(func() (store.Name, error) { return players.FreeName(v.hub.store.Reader, v.User) })
 	return name.Text, err
+}
+
+// IsNameToBe reports whether a typed name is the one that a new key's player would get.
+func (v *Visitor) IsNameToBe(typed string) bool {
+	if !v.newKey() {
+		return false
+	}
+	name, err := v.NameToBe()
+	return err == nil && players.NameKey(name) == players.NameKey(typed)
 }
 
 // Player returns the visitor's player, making it if their key is new.
 func (v *Visitor) Player() (store.Player, error) {
 	id := v.current()
 	switch {
-	case id.player.ID != store.Nobody:
-		return id.player, nil
-	case id.proof != byKey:
-		return id.player, ErrGuest
-	case !v.hub.allow(v.asker.Addr, newPlayers):
-		return id.player, errTooManyPlayers
+	case id.Player.ID != store.Nobody:
+		return id.Player, nil
+	case id.Proof != players.ByKey:
+		return id.Player, players.ErrGuest
+	case !v.allow(access.NewPlayers):
+		return id.Player, errTooManyPlayers
 	}
-	err := v.hub.store.Write(func(tx store.Tx) (err error) {
-		id.player, err = v.hub.playerForKey(tx, v.Key, v.User)
-		return err
-	})
+	player, err := v.hub.players.ForKey(v.Key, v.User)
 	if err == nil {
-		v.confirm(id, id.player)
+		v.confirm(id, player)
 	}
-	return id.player, err
+	return player, err
 }
+
+// owner is whose games the visitor's are.
+func (v *Visitor) owner() int64 {
+	if id := v.current().Player.ID; id != store.Nobody {
+		return id
+	}
+	return v.played.guest
+}
+
+func (v *Visitor) allow(resource access.Resource) bool {
+	return v.hub.limiter.Allow(v.Peer.Addr(), resource)
+}
+
+// MayLog takes one event from the address's quota, if any is left.
+func (v *Visitor) MayLog() bool { return v.allow(access.LogEvents) }
 
 // SetActivity says what the visitor is doing, for anyone to see.
 func (v *Visitor) SetActivity(activity string) {
 	v.mu.Lock()
 	v.activity = activity
 	v.mu.Unlock()
-	v.hub.presence.changed.Store(true)
+	v.changed()
 }
 
-// owner is whose games the visitor's are.
-func (v *Visitor) owner() int64 {
-	if id := v.current().player.ID; id != store.Nobody {
-		return id
+func (v *Visitor) changed() {
+	if v.client != nil {
+		v.hub.presence.Changed()
 	}
-	return v.visit
 }
 
-func (v *Visitor) current() identity {
+// Session describes the visitor for the list of who is online.
+func (v *Visitor) Session() cluster.Session {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.identity
-}
-
-// confirm notes whose identity it is, unless the visitor has taken another since.
-func (v *Visitor) confirm(id identity, player store.Player) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.identity.secret == id.secret && v.identity.player != player {
-		v.identity.player = player
-		v.hub.presence.changed.Store(true)
+	return cluster.Session{
+		ID: v.ID, Player: v.identity.Player.ID, Name: v.identity.Player.Name, Activity: v.activity,
+		Transport: v.Transport, Peer: v.Peer.Addr().String(), Since: v.since,
 	}
-}
-
-// become gives the visitor another identity, and a clean slate as a guest.
-func (v *Visitor) become(id identity) {
-	v.mu.Lock()
-	v.identity = id
-	v.mu.Unlock()
-	v.visit, v.played = v.hub.visits-v.hub.counter.Add(1), false
-	v.hub.presence.changed.Store(true)
-}
-
-func (h *Hub) identify(r store.Reader, id identity) (store.Player, error) {
-	switch id.proof {
-	case byKey:
-		return r.PlayerWithKey(id.secret)
-	case byToken:
-		return r.PlayerWithTicket(store.BrowserTicket, id.secret, h.store.Now())
-	case byPasscode:
-		if player, err := r.Player(id.player.ID); err != nil || player.Passcode == id.secret {
-			return player, err
-		}
-	case noProof:
-	}
-	return store.Player{}, nil
-}
-
-// playerForKey returns a key's player, making it if there is none.
-func (h *Hub) playerForKey(tx store.Tx, key, user string) (store.Player, error) {
-	player, err := tx.PlayerWithKey(key)
-	if err != nil || player.ID != store.Nobody {
-		return player, err
-	}
-	name, err := freeName(tx.Reader, user)
-	if err != nil {
-		return player, err
-	}
-	if player, err = tx.AddPlayer(name, "", h.store.Now()); err != nil {
-		return player, err
-	}
-	return player, tx.AddKey(player.ID, key, h.store.Now())
-}
-
-// inCharge returns the visitor's player if they may do more than play and look.
-// A passcode may have crossed telnet in the clear, so it yields to a key.
-func (v *Visitor) inCharge(r store.Reader) (store.Player, error) {
-	id := v.current()
-	player, err := v.hub.identify(r, id)
-	switch {
-	case err != nil:
-		return player, err
-	case player.ID == store.Nobody:
-		return player, ErrGuest
-	case id.proof == byKey:
-		return player, nil
-	}
-	keys, err := r.Keys(player.ID)
-	if len(keys) > 0 {
-		return player, errPasscodeOnly
-	}
-	return player, err
-}
-
-// InCharge returns the visitor's player, or says why they may not change it.
-func (v *Visitor) InCharge() (store.Player, error) {
-	if player, err := v.Player(); err != nil {
-		return player, err
-	}
-	return v.inCharge(v.hub.store.Reader)
-}
-
-// manage changes the visitor's own player, if they are in charge of it.
-func (v *Visitor) manage(change func(store.Tx, store.Player) error) error {
-	if _, err := v.Player(); err != nil {
-		return err
-	}
-	err := v.hub.write(func(tx store.Tx) error {
-		player, err := v.inCharge(tx.Reader)
-		if err != nil {
-			return err
-		}
-		return change(tx, player)
-	})
-	if err != nil {
-		return err
-	}
-	return v.Refresh()
 }

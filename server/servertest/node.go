@@ -38,7 +38,11 @@ func Start(t testing.TB, adjustments ...func(*server.Config)) *Node {
 	}
 	s, err := server.Start(config)
 	Must(t, err)
-	node := &Node{Addresses: s.Addresses(), Data: config.Data, Log: log, Stop: sync.OnceFunc(s.Stop)}
+	node := &Node{Addresses: s.Addresses(), Data: config.Data, Log: log, Stop: sync.OnceFunc(func() {
+if err := s.Stop(); err != nil {
+t.Error(err)
+}
+})}
 	t.Cleanup(node.Stop)
 	return node
 }

@@ -7,7 +7,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/admin"
 	"guess.example.org/guess/server/session/cmdline"
@@ -67,8 +67,8 @@ func parse(line string) (*cmdline.Command[command.Handler], cmdline.Args, error)
 	case slices.Contains(helpAliases, name):
 		line = "help " + rest
 	case commands.Knows(name):
-	case hub.RoomCode(name) != "":
-		return nil, cmdline.Args{}, cmdline.Errorf("To join a room, type: join %s", hub.RoomCode(name))
+	case codes.Room.Parse(name) != "":
+		return nil, cmdline.Args{}, cmdline.Errorf("To join a room, type: join %s", codes.Room.Parse(name))
 	case commands.Lookup("room "+name) != nil || commands.Lookup("admin "+name) != nil:
 		return nil, cmdline.Args{}, cmdline.Errorf("That comes after room or admin. See: help room, help admin")
 	}

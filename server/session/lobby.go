@@ -6,7 +6,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -143,7 +143,7 @@ func place(env *command.Env, mode game.Mode) string {
 	case err != nil:
 		return ""
 	case board.Own == nil:
-		return fmt.Sprintf(" You get a place after %d games.", hub.RankedFrom)
+		return fmt.Sprintf(" You get a place after %d games.", results.RankedFrom)
 	default:
 		return fmt.Sprintf(" Your place: %d of %d.", board.Own.Rank, board.Ranked)
 	}

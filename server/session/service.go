@@ -112,7 +112,7 @@ func (svc *Service) newEnv(con *console.Console, client *Client) *command.Env {
 	}
 	if tell := client.Page; tell != nil {
 		env.Term.BeforePrompt = func(numeric, secret bool) {
-			tell(PageState{Token: env.Visitor.Token, Room: env.SeatedIn, Numeric: numeric, Secret: secret})
+			tell(PageState{Token: string(env.Visitor.Token), Room: env.SeatedIn, Numeric: numeric, Secret: secret})
 		}
 	}
 	return env

@@ -7,6 +7,7 @@ import (
 	gossh "golang.org/x/crypto/ssh"
 
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
 )
 
 const provenKey = "proven-key"
@@ -31,7 +32,7 @@ func newConfig() *gossh.ServerConfig {
 			return &gossh.Permissions{Extensions: noTouchRequired}, nil
 		},
 		VerifiedPublicKeyCallback: func(_ gossh.ConnMetadata, key gossh.PublicKey, _ *gossh.Permissions, _ string) (*gossh.Permissions, error) {
-			return &gossh.Permissions{Extensions: map[string]string{provenKey: hub.Fingerprint(key)}}, nil
+			return &gossh.Permissions{Extensions: map[string]string{provenKey: access.Fingerprint(key)}}, nil
 		},
 		// With no challenge, clients that have no key come in unprompted.
 		KeyboardInteractiveCallback: func(gossh.ConnMetadata, gossh.KeyboardInteractiveChallenge) (*gossh.Permissions, error) {

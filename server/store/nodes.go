@@ -8,7 +8,8 @@ type NewsKind string
 // The kinds of news.
 const (
 	Announcement  NewsKind = "announcement"
-	Kick          NewsKind = "kick" // of Player, or of the session in Text
+	Kick          NewsKind = "kick"   // of Player, or of the session in Text
+	LoggedOut     NewsKind = "logout" // of the browser whose token has the hash in Text
 	BansChanged   NewsKind = "bans"
 	PlayerChanged NewsKind = "player" // renamed, merged or forgotten
 )
@@ -19,6 +20,8 @@ type News struct {
 	Kind   NewsKind
 	Player int64
 	Text   string
+	// At is set by the store.
+	At int64
 }
 
 // LastNews is the Seq of the latest news.
@@ -29,8 +32,8 @@ func (r Reader) LastNews() (seq int64, err error) {
 
 // NewsAfter returns the news since a Seq, in order.
 func (r Reader) NewsAfter(seq int64) ([]News, error) {
-	return collect(r, query(`SELECT seq, kind, player, text FROM news WHERE seq > ? ORDER BY seq`, seq),
-		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text} })
+	return collect(r, query(`SELECT seq, kind, player, text, at FROM news WHERE seq > ? ORDER BY seq`, seq),
+		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text, &n.At} })
 }
 
 // AddNews stores news under the next Seq.
@@ -55,11 +58,11 @@ func (tx Tx) DeleteNode(id string) error {
 	return tx.script(query(`DELETE FROM nodes WHERE id = ?`, id))
 }
 
-// NodeLists says when a node was last seen, and whether it had a session then.
-func (r Reader) NodeLists(id, session string) (seen time.Time, listed bool, err error) {
+// Node returns when a node was last seen, and its sessions then.
+func (r Reader) Node(id string) (seen time.Time, sessions []byte, err error) {
 	var seenAt int64
-	err = r.row(query(`SELECT seen_at, sessions LIKE ? FROM nodes WHERE id = ?`, `%"id":"`+session+`"%`, id), &seenAt, &listed)
-	return time.UnixMilli(seenAt), listed, err
+	err = r.row(query(`SELECT seen_at, sessions FROM nodes WHERE id = ?`, id), &seenAt, &sessions)
+	return time.UnixMilli(seenAt), sessions, err
 }
 
 // SessionsElsewhere returns the sessions of each other node seen since a time.

@@ -27,6 +27,8 @@ type TicketKind string
 const (
 	LinkTicket    TicketKind = "link"
 	BrowserTicket TicketKind = "browser"
+	// RetryTicket lets a browser ask again for a player that it has just made.
+	RetryTicket TicketKind = "retry"
 )
 
 func (r Reader) player(where string, args ...any) (Player, error) {
@@ -49,6 +51,14 @@ func (r Reader) PlayerWithKey(fingerprint string) (Player, error) {
 // PlayerWithTicket finds the player of a ticket that has not expired.
 func (r Reader) PlayerWithTicket(kind TicketKind, hash string, now time.Time) (Player, error) {
 	return r.player(`id = (SELECT player FROM tickets WHERE hash = ? AND kind = ? AND expires_at > ?)`, hash, kind, now.UnixMilli())
+}
+
+// PlayerWithToken finds the player of a BrowserTicket, and whether they have a RetryTicket too.
+func (r Reader) PlayerWithToken(hash string, now time.Time) (p Player, retry bool, err error) {
+	err = r.row(query(`SELECT id, name, passcode, EXISTS (SELECT 1 FROM tickets WHERE player = id AND kind = ?) FROM players
+		WHERE id = (SELECT player FROM tickets WHERE hash = ? AND kind = ? AND expires_at > ?)`,
+		RetryTicket, hash, BrowserTicket, now.UnixMilli()), &p.ID, &p.Name, &p.Passcode, &retry)
+	return p, retry, err
 }
 
 // Keys lists a player's keys, oldest first.
@@ -119,4 +129,9 @@ func (tx Tx) AddTicket(kind TicketKind, hash string, player int64, expires time.
 // DeleteTicket makes a ticket worthless.
 func (tx Tx) DeleteTicket(hash string) error {
 	return tx.script(query(`DELETE FROM tickets WHERE hash = ?`, hash))
+}
+
+// DeleteTickets makes a player's tickets of one kind worthless.
+func (tx Tx) DeleteTickets(kind TicketKind, player int64) error {
+	return tx.script(query(`DELETE FROM tickets WHERE player = ? AND kind = ?`, player, kind))
 }

@@ -64,9 +64,6 @@ func (s *Store) Write(work func(Tx) error) error {
 	return s.DB.Write(func(tx *database.Statements) error { return work(Tx{Reader{tx}}) })
 }
 
-// Append is an old name of Write.
-func (s *Store) Append(work func(Tx) error) error { return s.Write(work) }
-
 // Notify tells the other nodes, on commit, that there is something new to read.
 func (tx Tx) Notify(topic string) error { return tx.statements.Notify(topic) }
 

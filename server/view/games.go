@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/store"
 )
 
@@ -54,7 +54,7 @@ func Outcome(g store.Game) string {
 }
 
 // WriteGamesJSON streams games as a JSON array, in flat memory.
-func WriteGamesJSON(w io.Writer, games hub.Games) error {
+func WriteGamesJSON(w io.Writer, games results.Games) error {
 	separator := "["
 	for g, err := range games {
 		if err != nil {
@@ -74,7 +74,7 @@ func WriteGamesJSON(w io.Writer, games hub.Games) error {
 }
 
 // WriteGamesCSV streams games as CSV, in flat memory.
-func WriteGamesCSV(w io.Writer, games hub.Games) error {
+func WriteGamesCSV(w io.Writer, games results.Games) error {
 	sheet := NewSheet(w, "id", "time", "name", "mode", "outcome", "charged", "low", "high", "secret", "guesses", "waste", "numbers")
 	for g, err := range games {
 		if err != nil {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 )
 
 // Rules sums up the settings in a sentence.
@@ -17,10 +17,10 @@ func Rules(settings tournament.Settings) string {
 }
 
 // TimeLeft says what is left of a round or a break.
-func TimeLeft(status hub.Status) string { return Count(status.SecondsLeft(), "second") + " left" }
+func TimeLeft(status rooms.Status) string { return Count(status.SecondsLeft(), "second") + " left" }
 
 // Headline says where the room stands.
-func Headline(status hub.Status) (text string) {
+func Headline(status rooms.Status) (text string) {
 	switch status.Phase {
 	case tournament.Lobby:
 		return "Waiting for the host to start. " + Count(status.Seated, "player") + " here."
@@ -38,7 +38,7 @@ func Headline(status hub.Status) (text string) {
 }
 
 // Action announces an action.
-func Action(action hub.Action) string {
+func Action(action rooms.Action) string {
 	switch {
 	case action.Kind == tournament.Outage:
 		return "The server was away, so the room is paused until the host types resume."
@@ -77,7 +77,7 @@ func RankChange(move int) string {
 }
 
 // Place tells a player where they stand.
-func Place(own *hub.Row, players int) string {
+func Place(own *rooms.Row, players int) string {
 	switch {
 	case own.Rank == nil:
 		return "You are unranked, since you have stepped in as host."

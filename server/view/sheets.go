@@ -4,11 +4,11 @@ import (
 	"io"
 
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 )
 
 // WriteBoardCSV writes a board, a row for each player.
-func WriteBoardCSV(w io.Writer, board hub.Board) error {
+func WriteBoardCSV(w io.Writer, board results.Board) error {
 	sheet := NewSheet(w, "rank", "name", "score", "games", "guesses", "guesses_per_game", "max_guesses", "abandoned", "waste_per_game")
 	for _, row := range board.Rows {
 		err := sheet.Add(Whole(row.Rank), row.Name, Exact(row.Score), Whole(row.Games), Whole(row.Guesses),

@@ -5,7 +5,8 @@ import (
 	"io"
 	"net/http"
 
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
+	"guess.example.org/guess/server/hub/rooms"
 )
 
 func (s *Site) apiStats(w http.ResponseWriter, _ request) error {
@@ -32,16 +33,16 @@ func (s *Site) apiTop(w http.ResponseWriter, r request) error {
 	return sendJSON(w, http.StatusOK, board.Rows)
 }
 
-func apiRoom(w http.ResponseWriter, _ request, room *hub.Room) error {
+func apiRoom(w http.ResponseWriter, _ request, room *rooms.Room) error {
 	return sendJSON(w, http.StatusOK, room.Standings())
 }
 
 // board returns the board that a request's parameters ask for.
-func (s *Site) board(r request) (hub.BoardQuery, hub.Board, error) {
+func (s *Site) board(r request) (results.BoardQuery, results.Board, error) {
 	asked := r.URL.Query()
-	query, err := hub.ParseBoardQuery(asked.Get("mode"), asked.Get("by"), asked.Get("period"), asked.Get("limit"))
+	query, err := results.ParseBoardQuery(asked.Get("mode"), asked.Get("by"), asked.Get("period"), asked.Get("limit"))
 	if err != nil {
-		return query, hub.Board{}, failure{err, http.StatusBadRequest}
+		return query, results.Board{}, failure{err, http.StatusBadRequest}
 	}
 	board, err := s.hub.Board(query)
 	return query, board, err

@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 )
 
 // A frame is a room's wall at one moment, rendered once for all its watchers.
 type frame struct {
-	status hub.Status
+	status rooms.Status
 	at     time.Time
 	html   []byte // on one line
 }
@@ -43,7 +43,7 @@ type feed struct {
 	newest *frame
 }
 
-func (f *feed) frame(room *hub.Room) (*frame, error) {
+func (f *feed) frame(room *rooms.Room) (*frame, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.newest == nil || f.newest.stale() {
@@ -61,10 +61,10 @@ func (f *feed) frame(room *hub.Room) (*frame, error) {
 // feeds are those of the rooms that are being watched.
 type feeds struct {
 	mu     sync.Mutex
-	byRoom map[*hub.Room]*feed
+	byRoom map[*rooms.Room]*feed
 }
 
-func (all *feeds) join(room *hub.Room) *feed {
+func (all *feeds) join(room *rooms.Room) *feed {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byRoom[room] == nil {
@@ -74,7 +74,7 @@ func (all *feeds) join(room *hub.Room) *feed {
 	return all.byRoom[room]
 }
 
-func (all *feeds) leave(room *hub.Room) {
+func (all *feeds) leave(room *rooms.Room) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byRoom[room].watchers--; all.byRoom[room].watchers == 0 {
@@ -83,7 +83,7 @@ func (all *feeds) leave(room *hub.Room) {
 }
 
 // roomEvents streams a room's wall as server-sent events, each complete in itself.
-func (s *Site) roomEvents(w http.ResponseWriter, r request, room *hub.Room) error {
+func (s *Site) roomEvents(w http.ResponseWriter, r request, room *rooms.Room) error {
 	feed := s.feeds.join(room)
 	defer s.feeds.leave(room)
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -92,7 +92,7 @@ func (s *Site) roomEvents(w http.ResponseWriter, r request, room *hub.Room) erro
 	w.Header().Set("Transfer-Encoding", "identity")
 	out, beat := http.NewResponseController(w), time.NewTimer(heartbeat)
 	defer beat.Stop()
-	for r.Method != http.MethodHead && s.hub.AddressBanned(r.client.Addr()) == nil {
+	for r.Method != http.MethodHead && room.Err() == nil && s.hub.CheckAddress(r.client.Addr()) == nil {
 		frame, err := feed.frame(room)
 		if err != nil {
 			s.log.Error().Err(err).Msg("rendering a room")

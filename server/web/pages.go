@@ -7,20 +7,22 @@ import (
 	"net/url"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
+	"guess.example.org/guess/server/hub/results"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
 )
 
 // A modeView is one mode's totals, with their picture.
 type modeView struct {
-	hub.ModeStats
+	results.ModeStats
 	Mode  game.Mode
 	Chart chart
 }
 
 // playedModes leaves out the modes that have no games.
-func playedModes(stats hub.Stats) (views []modeView) {
-	for _, mode := range hub.Modes {
+func playedModes(stats results.Stats) (views []modeView) {
+	for _, mode := range results.Modes {
 		if m := stats.Modes[mode]; m.Games+m.Abandoned > 0 {
 			views = append(views, modeView{m, mode, newChart(stats.Histograms[mode])})
 		}
@@ -34,7 +36,7 @@ type choice struct {
 	Chosen     bool
 }
 
-func boardChoices(query hub.BoardQuery) [][]choice {
+func boardChoices(query results.BoardQuery) [][]choice {
 	shown := url.Values{"mode": {string(query.Mode)}, "by": {string(query.By)}, "period": {string(query.Period)}}
 	vary := func(key string, values ...string) (choices []choice) {
 		other := maps.Clone(shown)
@@ -48,7 +50,7 @@ func boardChoices(query hub.BoardQuery) [][]choice {
 }
 
 type boardRow struct {
-	hub.BoardRow
+	results.BoardRow
 	Bar int
 }
 
@@ -70,11 +72,11 @@ func (s *Site) homePage(w http.ResponseWriter, r request) error {
 		view.Invitation
 		Fingerprint string
 		Modes       []modeView
-		By          hub.Order
+		By          results.Order
 		Choices     [][]choice
 		Rows        []boardRow
 		RankedFrom  int
-	}{s.Sessions.Invitation, s.Fingerprint, playedModes(stats), query.By, boardChoices(query), rows, hub.RankedFrom})
+	}{s.Sessions.Invitation, s.Fingerprint, playedModes(stats), query.By, boardChoices(query), rows, results.RankedFrom})
 }
 
 func (s *Site) playerPage(w http.ResponseWriter, r request) error {
@@ -90,17 +92,17 @@ func (s *Site) playerPage(w http.ResponseWriter, r request) error {
 
 // findRoom takes a code that was typed into the home page to its projector.
 func findRoom(w http.ResponseWriter, r request) error {
-	code := hub.RoomCode(r.URL.Query().Get("room"))
+	code := codes.Room.Parse(r.URL.Query().Get("room"))
 	if code == "" {
-		return hub.ErrNoSuchRoom
+		return rooms.ErrNoSuchRoom
 	}
 	http.Redirect(w, r.Request, "/rooms/"+code, http.StatusSeeOther)
 	return nil
 }
 
 func playPage(w http.ResponseWriter, r request) error {
-	if typed := r.URL.Query().Get("room"); typed != "" && hub.RoomCode(typed) == "" {
-		return hub.ErrNoSuchRoom
+	if typed := r.URL.Query().Get("room"); typed != "" && codes.Room.Parse(typed) == "" {
+		return rooms.ErrNoSuchRoom
 	}
 	return sendPage(w, http.StatusOK, "play.html", struct{}{})
 }

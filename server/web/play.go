@@ -15,6 +15,8 @@ import (
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
+	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/session"
 )
 
@@ -70,8 +72,8 @@ func greet(ws *websocket.Conn, r request) (session.Client, error) {
 	}
 	ws.SetReadLimit(-1) // lines stream into the console, which bounds them
 	r.conn.MarkActive()
-	client := session.Client{Credential: hub.Credential{Transport: transport, Peer: r.client, Browser: true, Token: first.Token}}
-	if code := hub.RoomCode(first.Room); code != "" {
+	client := session.Client{Credential: hub.Credential{Transport: transport, Peer: r.client, Browser: true, Token: players.Token(first.Token)}}
+	if code := codes.Room.Parse(first.Room); code != "" {
 		client.Start = "join " + code
 	}
 	return client, nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
 )
 
@@ -19,8 +19,8 @@ const (
 
 // A wall is the part of the projector that changes.
 type wall struct {
-	hub.Status
-	Table *hub.Table
+	rooms.Status
+	Table *rooms.Table
 	// Scene is lobby, playing, break, podium or ended.
 	Scene             string
 	Headline          string
@@ -33,11 +33,11 @@ type wall struct {
 }
 
 type wallRow struct {
-	hub.Row
+	rooms.Row
 	Bar int
 }
 
-func newWall(room *hub.Room) wall {
+func newWall(room *rooms.Room) wall {
 	status := room.Status()
 	w := wall{Status: status, Table: room.Table(status.Round), Rules: view.Rules(status.Settings)}
 	w.Scene, w.Headline = scene(status)
@@ -66,7 +66,7 @@ func newWall(room *hub.Room) wall {
 	return w
 }
 
-func scene(status hub.Status) (name, headline string) {
+func scene(status rooms.Status) (name, headline string) {
 	switch {
 	case status.Phase == tournament.Lobby:
 		return "lobby", "Waiting for " + status.Host + " to start"
@@ -100,7 +100,7 @@ func (r wallRow) Pace() string {
 // Fall is the places lost in the last round.
 func (r wallRow) Fall() int { return -r.Move }
 
-func (s *Site) roomPage(w http.ResponseWriter, r request, room *hub.Room) error {
+func (s *Site) roomPage(w http.ResponseWriter, r request, room *rooms.Room) error {
 	base, invitation := s.baseURL(r), s.Sessions.Invitation
 	link := base.String() + "/play?room=" + room.Code
 	code, err := newQRCode(link)

@@ -14,11 +14,13 @@ import (
 
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/refusal"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
 )
 
-const errNoSuchPage hub.Refusal = "There is no such page."
+var errNoSuchPage = failure{errors.New("There is no such page."), http.StatusNotFound}
 
 type connKey struct{}
 
@@ -86,7 +88,7 @@ func (s *Site) forwardedFor(r request) netip.AddrPort {
 
 func (s *Site) unlessBanned(serve handler) handler {
 	return func(w http.ResponseWriter, r request) error {
-		if err := s.hub.AddressBanned(r.client.Addr()); err != nil {
+		if err := s.hub.CheckAddress(r.client.Addr()); err != nil {
 			return failure{err, http.StatusForbidden}
 		}
 		return serve(w, r)
@@ -94,9 +96,9 @@ func (s *Site) unlessBanned(serve handler) handler {
 }
 
 // inRoom serves the room that the path names.
-func (s *Site) inRoom(serve func(http.ResponseWriter, request, *hub.Room) error) handler {
+func (s *Site) inRoom(serve func(http.ResponseWriter, request, *rooms.Room) error) handler {
 	return func(w http.ResponseWriter, r request) error {
-		room, err := s.hub.OpenRoom(r.Context(), &hub.Asker{Addr: r.client.Addr()}, r.PathValue("code"))
+		room, err := s.hub.WatchRoom(r.Context(), r.client.Addr(), r.PathValue("code"))
 		if err != nil {
 			return err
 		}
@@ -108,15 +110,15 @@ func (s *Site) inRoom(serve func(http.ResponseWriter, request, *hub.Room) error)
 // fail answers with what is safe to say of an error, as JSON or as a page.
 func (s *Site) fail(w http.ResponseWriter, r request, err error) {
 	f, worded := errors.AsType[failure](err)
-	switch refusal, refused := errors.AsType[hub.Refusal](err); {
-	case worded:
-	case refusal == errNoSuchPage, refusal == hub.ErrNoSuchPlayer, refusal == hub.ErrNoSuchRoom:
-		f = failure{refusal, http.StatusNotFound}
-	case refused:
-		f = failure{refusal, http.StatusServiceUnavailable}
-	default:
-		s.log.Error().Err(err).Str("route", r.Pattern).Stringer("peer", r.client).Msg("request failed")
-		f = failure{hub.ErrNoStorage, http.StatusServiceUnavailable}
+	if !worded {
+		refused, failed := hub.Explain(err)
+		if failed {
+			s.log.Error().Err(err).Str("route", r.Pattern).Stringer("peer", r.client).Msg("request failed")
+		}
+		f = failure{refused, http.StatusServiceUnavailable}
+		if refused.Code == refusal.NoSuchPlayer || refused.Code == refusal.NoSuchRoom {
+			f.status = http.StatusNotFound
+		}
 	}
 	// Neither can fail on one string.
 	if strings.HasPrefix(r.URL.Path, "/api/") {

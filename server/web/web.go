@@ -16,6 +16,7 @@ import (
 
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
 )
@@ -58,7 +59,7 @@ func New(config Config) *Site {
 		Config: config, hub: config.Sessions.Hub, admitted: newHandover(),
 		log:   config.Sessions.Hub.Sampled(),
 		paces: paces{byAddress: map[netip.Prefix]*rate.Limiter{}},
-		feeds: feeds{byRoom: map[*hub.Room]*feed{}},
+		feeds: feeds{byRoom: map[*rooms.Room]*feed{}},
 	}
 	s.server = &http.Server{
 		Handler: secure(s.routes()), ErrorLog: log.New(errorWriter{s.log}, "", 0),

@@ -10,7 +10,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -24,9 +24,9 @@ func onBothServers(t *testing.T, test func(*testing.T, *Node)) {
 	OnBothDatabases(t, func(t *testing.T, db string) { test(t, Start(t, func(c *server.Config) { c.DB = db })) })
 }
 
-func classicStats(t *testing.T, statsJSON string) hub.ModeStats {
+func classicStats(t *testing.T, statsJSON string) results.ModeStats {
 	t.Helper()
-	return Decode[hub.Stats](t, statsJSON).Modes[game.ModeClassic]
+	return Decode[results.Stats](t, statsJSON).Modes[game.ModeClassic]
 }
 
 func TestALabEndsUpWithEachTheirOwnResults(t *testing.T) {

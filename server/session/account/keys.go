@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/store"
@@ -16,15 +15,15 @@ func linkKey(env *command.Env, args cmdline.Args) error {
 	if args.Text() != "" {
 		return useLink(env, args.Text())
 	}
-	code, err := env.Visitor.OfferLink()
+	code, err := env.Visitor.Account().OfferLink()
 	if err == nil {
-		env.Term.Print(fmt.Sprintf("Connect with your other SSH key within %.0f minutes, and type: link %s\n", hub.LinkTime.Minutes(), code))
+		env.Term.Print(fmt.Sprintf("Connect with your other SSH key within %.0f minutes, and type: link %s\n", players.LinkTime.Minutes(), code))
 	}
 	return err
 }
 
 func useLink(env *command.Env, code string) error {
-	link, err := env.Visitor.PlanLink(code)
+	link, err := env.Visitor.Account().PlanLink(code)
 	if err != nil {
 		return err
 	}
@@ -39,7 +38,7 @@ func useLink(env *command.Env, code string) error {
 			return err
 		}
 	}
-	if err := env.Visitor.Link(link); err != nil {
+	if err := env.Visitor.Account().Link(link); err != nil {
 		return err
 	}
 	env.Term.Print("This key now belongs to " + link.To.Name + ".\n")
@@ -47,7 +46,7 @@ func useLink(env *command.Env, code string) error {
 }
 
 func listKeys(env *command.Env, _ cmdline.Args) error {
-	keys, err := env.Visitor.Keys()
+	keys, err := env.Visitor.Account().Keys()
 	if err != nil {
 		return err
 	}
@@ -65,8 +64,7 @@ func listKeys(env *command.Env, _ cmdline.Args) error {
 }
 
 func unlink(env *command.Env, args cmdline.Args) error {
-	number, _ := game.ParseNumber(args.Text())
-	if err := env.Visitor.Unlink(number, args.Text()); err != nil {
+	if err := env.Visitor.Account().Unlink(args.Text()); err != nil {
 		return err
 	}
 	env.Term.Print("That key is unlinked.\n")

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"guess.example.org/guess/server/console"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -17,7 +17,7 @@ const (
 
 func login(env *command.Env, args cmdline.Args) error {
 	name, err := env.Hub.Find(args.Text())
-	if errors.Is(err, hub.ErrNoSuchPlayer) && len(args.Words) > 1 {
+	if errors.Is(err, players.ErrNoSuchPlayer) && len(args.Words) > 1 {
 		return command.Refusal("Give just a player's name, as in: login ada. The passcode comes next.")
 	}
 	if err != nil {
@@ -56,9 +56,7 @@ func Login(env *command.Env, name, passcode string) error {
 
 func logout(env *command.Env, _ cmdline.Args) error {
 	env.LastGame, env.LastRoom = nil, ""
-	if err := env.Visitor.Logout(); err != nil {
-		return err
-	}
+	env.Visitor.Logout()
 	env.Term.Print("You are now a guest.\n")
 	return sayIfAlone(env, nil, logoutEnds)
 }

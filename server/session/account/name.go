@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/view"
@@ -12,7 +12,7 @@ import (
 
 func whoami(env *command.Env, args cmdline.Args) error {
 	player, err := env.Visitor.Player()
-	if err != nil && !errors.Is(err, hub.ErrGuest) {
+	if err != nil && !errors.Is(err, players.ErrGuest) {
 		return err
 	}
 	who := struct {
@@ -35,7 +35,7 @@ func whoami(env *command.Env, args cmdline.Args) error {
 }
 
 func takeName(env *command.Env, args cmdline.Args) error {
-	if err := hub.CheckName(args.Text()); err != nil {
+	if _, err := players.ParseName(args.Text()); err != nil {
 		return err
 	}
 	if !env.Visitor.Guest() {
@@ -54,7 +54,7 @@ func takeName(env *command.Env, args cmdline.Args) error {
 		}
 	}
 	err := Claim(env, args.Text())
-	if errors.Is(err, hub.ErrNameTaken) {
+	if errors.Is(err, players.ErrNameTaken) {
 		if holder, err := env.Hub.Find(args.Text()); err == nil && holder == env.Visitor.Name() {
 			return command.Refusal("You are " + holder + " already. A new player needs another name.")
 		}
@@ -65,14 +65,14 @@ func takeName(env *command.Env, args cmdline.Args) error {
 
 // Claim makes a new player, plays as it from now on, and shows its passcode.
 func Claim(env *command.Env, name string) error {
-	passcode, err := env.Visitor.Claim(name)
+	claim, err := env.Visitor.Claim(name)
 	if err != nil {
 		return err
 	}
 	env.LastGame = nil
 	env.Event(env.Log.Info()).Msg("new player")
 	env.Term.Print("You are now " + env.Visitor.Name() + ".\n")
-	showPasscode(env, passcode)
+	showPasscode(env, claim.Passcode)
 	return nil
 }
 
@@ -82,7 +82,7 @@ func showPasscode(env *command.Env, passcode string) {
 }
 
 func rename(env *command.Env, args cmdline.Args) error {
-	if err := env.Visitor.Rename(args.Text()); err != nil {
+	if err := env.Visitor.Account().Rename(args.Text()); err != nil {
 		return err
 	}
 	env.Term.Print("You are now " + env.Visitor.Name() + ".\n")
@@ -90,7 +90,7 @@ func rename(env *command.Env, args cmdline.Args) error {
 }
 
 func newPasscode(env *command.Env, _ cmdline.Args) error {
-	passcode, err := env.Visitor.NewPasscode()
+	passcode, err := env.Visitor.Account().NewPasscode()
 	if err == nil {
 		showPasscode(env, passcode)
 	}
@@ -98,7 +98,7 @@ func newPasscode(env *command.Env, _ cmdline.Args) error {
 }
 
 func forget(env *command.Env, _ cmdline.Args) error {
-	player, err := env.Visitor.InCharge()
+	player, err := env.Visitor.Account().InCharge()
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func forget(env *command.Env, _ cmdline.Args) error {
 	if err := env.Term.Confirm(fmt.Sprintf("Delete %s and %s for good?", player.Name, view.Count(games, "game"))); err != nil {
 		return err
 	}
-	if err := env.Visitor.Forget(); err != nil {
+	if err := env.Visitor.Account().Forget(); err != nil {
 		return err
 	}
 	env.LastGame, env.LastRoom = nil, ""

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/terminal"
 )
@@ -53,13 +54,24 @@ func (env *Env) explain(err error) string {
 	if _, own := errors.AsType[Refusal](err); own || errors.Is(err, terminal.ErrCancelled) {
 		return err.Error()
 	}
-	refusal, ok := errors.AsType[hub.Refusal](err)
-	if !ok {
+	refused, failed := hub.Explain(err)
+	if failed {
 		env.Event(env.Hub.Sampled().Error()).Err(err).Msg("command failed")
-		refusal = hub.ErrNoStorage
 	}
-	if refusal == hub.ErrGuest && env.Alone {
-		return refusal.Error() + "\nWithout an SSH key, connect with no command, and type name or login there."
+	if refused.Code == refusal.Guest && env.Alone {
+		return refused.Text + "\nWithout an SSH key, connect with no command, and type name or login there."
 	}
-	return refusal.Error()
+	if hint := hints[refused.Code]; hint != "" {
+		return refused.Text + "\n" + hint
+	}
+	return refused.Text
+}
+
+// hints name the command that helps after a refusal.
+var hints = map[refusal.Code]string{
+	refusal.Guest:        "Type: name YOURNAME",
+	refusal.LastKey:      "Type: passcode",
+	refusal.NoSuchBan:    "To see them: admin bans",
+	refusal.NoSuchKey:    "To see them: keys",
+	refusal.TooManyRooms: "End one first: room CODE end",
 }

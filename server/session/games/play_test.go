@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 )
 
@@ -24,9 +24,9 @@ func TestWhatIsRecorded(t *testing.T) {
 	Contains(t, node.Output(t, Login{}, "who"), "ada    nine")
 	dropped.Close()
 
-	var modes map[game.Mode]hub.ModeStats
+	var modes map[game.Mode]results.ModeStats
 	Eventually(t, "the dropped game is stored", func() bool {
-		modes = Decode[hub.Stats](t, node.Output(t, ada, "stats --json")).Modes
+		modes = Decode[results.Stats](t, node.Output(t, ada, "stats --json")).Modes
 		return modes[game.ModeNine].Abandoned == 1
 	})
 	classic, guesser := modes[game.ModeClassic], modes[game.ModeGuesser]

@@ -11,7 +11,8 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/console"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/access"
+	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
 )
@@ -45,7 +46,7 @@ func startWithCareers(t *testing.T, db string, careers ...career) (*Node, map[st
 			logins[c.name] = NewLogin(t, "x")
 			player, err := tx.AddPlayer(store.Name{Text: c.name, Key: c.name}, "", time.Now())
 			Must(t, err)
-			Must(t, tx.AddKey(player.ID, hub.Fingerprint(logins[c.name].Key.PublicKey()), time.Now()))
+			Must(t, tx.AddKey(player.ID, access.Fingerprint(logins[c.name].Key.PublicKey()), time.Now()))
 			for i, guesses := range c.games {
 				result := game.Result{Mode: game.ModeClassic, Hunt: game.NewHunt(ClassicSpan, guesses[len(guesses)-1])}
 				if guesses[0] == 0 {
@@ -70,9 +71,9 @@ func openStore(data, db string) (*store.Store, error) {
 	return store.OpenPostgres(db)
 }
 
-func classicStats(t *testing.T, statsJSON string) hub.ModeStats {
+func classicStats(t *testing.T, statsJSON string) results.ModeStats {
 	t.Helper()
-	return Decode[hub.Stats](t, statsJSON).Modes[game.ModeClassic]
+	return Decode[results.Stats](t, statsJSON).Modes[game.ModeClassic]
 }
 
 func TestStatsAndReviewOfTheClassicLog(t *testing.T) {
@@ -105,7 +106,7 @@ func TestBoards(t *testing.T) {
 			"top nine --period week":        "",
 		} {
 			var got strings.Builder
-			for _, row := range Decode[[]hub.BoardRow](t, node.Output(t, Login{}, command+" --json")) {
+			for _, row := range Decode[[]results.BoardRow](t, node.Output(t, Login{}, command+" --json")) {
 				fmt.Fprintf(&got, "%d %s %v, ", row.Rank, row.Name, row.Score)
 			}
 			WantText(t, got.String(), want)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -14,7 +14,7 @@ import (
 )
 
 func showStats(env *command.Env, args cmdline.Args) (err error) {
-	var stats hub.Stats
+	var stats results.Stats
 	title := "Your games on this connection"
 	switch {
 	case args.Has(globalOption) && args.Text() != "":

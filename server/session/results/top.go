@@ -3,7 +3,7 @@ package results
 import (
 	"fmt"
 
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -11,7 +11,7 @@ import (
 )
 
 func top(env *command.Env, args cmdline.Args) error {
-	query, err := hub.ParseBoardQuery(args.Word(0), args.Value(byOption), args.Value(periodOption), args.Value(limitOption))
+	query, err := results.ParseBoardQuery(args.Word(0), args.Value(byOption), args.Value(periodOption), args.Value(limitOption))
 	if err != nil {
 		return cmdline.UsageError(err.Error())
 	}
@@ -29,20 +29,20 @@ func top(env *command.Env, args cmdline.Args) error {
 		env.Term.Print(env.Term.Render(boardTable(board, query.By)) + "\n")
 	}
 	switch {
-	case board.Ranked == 0 && query.By == hub.ByGames:
+	case board.Ranked == 0 && query.By == results.ByGames:
 		env.Term.Print("No named player has finished a game yet.\n")
 	case board.Ranked == 0:
-		env.Term.Print(fmt.Sprintf("Nobody is ranked yet. It takes a name and %d finished games.\n", hub.RankedFrom))
-	case query.By == hub.BySkill:
+		env.Term.Print(fmt.Sprintf("Nobody is ranked yet. It takes a name and %d finished games.\n", results.RankedFrom))
+	case query.By == results.BySkill:
 		env.Term.Print("Waste is the guesses a game that your choices cost beyond perfect play.\n")
 	}
-	if board.Ranked > 0 && board.Own == nil && query.By != hub.ByGames {
-		env.Term.Print(fmt.Sprintf("To get on this board, finish %d games under a name.\n", hub.RankedFrom))
+	if board.Ranked > 0 && board.Own == nil && query.By != results.ByGames {
+		env.Term.Print(fmt.Sprintf("To get on this board, finish %d games under a name.\n", results.RankedFrom))
 	}
 	return nil
 }
 
-func boardTable(board hub.Board, by hub.Order) *terminal.Table {
+func boardTable(board results.Board, by results.Order) *terminal.Table {
 	t := terminal.NewTable("rlrrr", "rank", "name", "waste", "guesses", "games")
 	rows := board.Rows
 	if own := board.Own; own != nil && own.Rank > len(rows) {
@@ -50,7 +50,7 @@ func boardTable(board hub.Board, by hub.Order) *terminal.Table {
 	}
 	for _, row := range rows {
 		guesses := *row.GuessesPerGame
-		if by == hub.ByGuesses {
+		if by == results.ByGuesses {
 			guesses = row.Score // which counts abandoned games too
 		}
 		add := t.Add

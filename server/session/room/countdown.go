@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
 )
 
 // nextCountdown is the count of seconds at which there is something to say, or 0: a
 // break is announced and counted down from 3, and a round gets one warning.
-func (f *follower) nextCountdown(status hub.Status) int {
+func (f *follower) nextCountdown(status rooms.Status) int {
 	switch {
 	case !status.Running():
 		return 0
@@ -25,7 +25,7 @@ func (f *follower) nextCountdown(status hub.Status) int {
 	}
 }
 
-func (f *follower) countDown(status hub.Status) {
+func (f *follower) countDown(status rooms.Status) {
 	left := status.SecondsLeft()
 	if left == 0 || left > f.nextCountdown(status) {
 		return
@@ -41,7 +41,7 @@ func (f *follower) countDown(status hub.Status) {
 	f.countdown = left
 }
 
-func (f *follower) untilCountdown(status hub.Status) time.Duration {
+func (f *follower) untilCountdown(status rooms.Status) time.Duration {
 	wait := time.Hour
 	if f.guessUnconfirmed {
 		wait = time.Second / 2 // to look whether it has come through

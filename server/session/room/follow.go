@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/view"
@@ -22,7 +23,7 @@ type follower struct {
 	env    *command.Env
 	term   *terminal.Terminal
 	room   *hub.Room
-	seat   *hub.Seat // nil for a watcher
+	seat   *rooms.Seat // nil for a watcher
 	isHost bool
 
 	arrivals, actions int
@@ -37,8 +38,8 @@ type follower struct {
 	guessUnconfirmed bool // a guess met failing storage, and may be stored for all that
 }
 
-func follow(env *command.Env, room *hub.Room, seat *hub.Seat) error {
-	f := &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.HostedBy(env.Visitor)}
+func follow(env *command.Env, room *hub.Room, seat *rooms.Seat) error {
+	f := &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.IsHost()}
 	f.welcome()
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
@@ -74,7 +75,7 @@ func follow(env *command.Env, room *hub.Room, seat *hub.Seat) error {
 }
 
 // outlastsInput keeps a script's watch going, although it sends no input.
-func outlastsInput(env *command.Env, seat *hub.Seat) bool { return seat == nil && env.Alone }
+func outlastsInput(env *command.Env, seat *rooms.Seat) bool { return seat == nil && env.Alone }
 
 func (f *follower) welcome() {
 	status := f.room.Status()
@@ -131,7 +132,7 @@ func (f *follower) ask() {
 	}
 }
 
-func (f *follower) catchUp(status hub.Status) {
+func (f *follower) catchUp(status rooms.Status) {
 	f.showHints()
 	if status.Phase == tournament.Lobby && status.Arrivals > f.arrivals {
 		f.say(f.arrivalsText(status))
@@ -150,7 +151,7 @@ func (f *follower) catchUp(status hub.Status) {
 }
 
 // announce tells of an action, and of the time left if that has changed.
-func (f *follower) announce(action hub.Action, status hub.Status) {
+func (f *follower) announce(action rooms.Action, status rooms.Status) {
 	text := view.Action(action)
 	if action.Kind == tournament.Resume || action.Kind == tournament.Extend {
 		f.countdown = 0
@@ -161,7 +162,7 @@ func (f *follower) announce(action hub.Action, status hub.Status) {
 	f.term.Notice(text)
 }
 
-func (f *follower) arrivalsText(status hub.Status) string {
+func (f *follower) arrivalsText(status rooms.Status) string {
 	const room = 44 // columns for names
 	names := f.room.Arrivals(f.arrivals, status.Arrivals)
 	arrived := len(names)
@@ -179,7 +180,7 @@ func (f *follower) arrivalsText(status hub.Status) string {
 	return fmt.Sprintf("%s (%d here)\n", text, status.Seated)
 }
 
-func (f *follower) openRound(status hub.Status) {
+func (f *follower) openRound(status rooms.Status) {
 	f.opened, f.turns, f.countdown = status.Round, 0, 0
 	f.say(fmt.Sprintf("\nRound %d of %d: between %d and %d, %d seconds.\n",
 		status.Round, status.Settings.Rounds, status.Span.Low, status.Span.High, status.Settings.Seconds))
@@ -226,7 +227,7 @@ func (f *follower) showHints() {
 	}
 }
 
-func (f *follower) closeRound(status hub.Status) {
+func (f *follower) closeRound(status rooms.Status) {
 	if f.playing {
 		f.say("The round is over.")
 		if hunt := f.seat.Hunt(f.opened); len(hunt.Guesses) > 0 {
@@ -242,7 +243,7 @@ func (f *follower) closeRound(status hub.Status) {
 	}
 }
 
-func (f *follower) ownRow(table *hub.Table) *hub.Row {
+func (f *follower) ownRow(table *rooms.Table) *rooms.Row {
 	if f.seat == nil {
 		return nil
 	}
@@ -259,7 +260,7 @@ func (f *follower) handleLine(line string) (rest string) {
 	case word == "":
 	case isNumber && f.playing:
 		err := f.seat.Guess(f.opened, f.turns+1, guess)
-		f.guessUnconfirmed = err != nil && (f.guessUnconfirmed || errors.Is(err, hub.ErrRoomStalled))
+		f.guessUnconfirmed = err != nil && (f.guessUnconfirmed || errors.Is(err, rooms.ErrStalled))
 		if err == nil {
 			return rest
 		}

@@ -8,6 +8,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/view"
@@ -65,16 +66,16 @@ func withRoom(env *command.Env, code string, use func(*hub.Room) error) error {
 func control(kind tournament.Kind) func(*call) error {
 	return func(c *call) error {
 		env, args := c.env, c.args
-		order := hub.Command{Kind: kind, Name: args.Text()}
+		order := rooms.Command{Kind: kind, Name: args.Text()}
 		if kind == tournament.Extend || kind == tournament.Void {
 			number, ok := game.ParseNumber(args.Text())
 			if !ok {
 				return cmdline.Errorf("%s takes a whole number.", kind)
 			}
-			order = hub.Command{Kind: kind, Number: number}
+			order = rooms.Command{Kind: kind, Number: number}
 		}
 		return withRoom(env, args.Subject, func(room *hub.Room) error {
-			code, err := room.Control(env.Visitor, order)
+			code, err := room.Control(order)
 			switch {
 			case err != nil:
 				return err

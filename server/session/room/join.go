@@ -9,6 +9,8 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/players"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
@@ -47,23 +49,23 @@ type joiner struct {
 	named bool // a passcode has been shown
 }
 
-func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
+func (j *joiner) takeSeat(seatCode string) (*rooms.Seat, error) {
 	if seatCode != "" {
-		return j.room.SitByCode(j.env.Visitor, seatCode)
+		return j.room.SitByCode(seatCode)
 	}
 	for {
-		seat, err := j.room.Sit(j.env.Visitor, false)
+		seat, err := j.room.Sit(false)
 		switch {
-		case errors.Is(err, hub.ErrSeatLive):
+		case errors.Is(err, rooms.ErrSeatInUse):
 			j.term.Print("The seat of " + j.env.Visitor.Name() + " is in use on another connection.\n" +
 				"  1  new   join under another name (choose this if others share this key)\n" +
 				"  2  take  take the seat over (choose this if it is yours)\n")
 			if isNew, err := j.term.Choose("new", "take"); err != nil {
 				return nil, err
 			} else if !isNew {
-				return j.room.Sit(j.env.Visitor, true)
+				return j.room.Sit(true)
 			}
-		case !errors.Is(err, hub.ErrGuest):
+		case !errors.Is(err, players.ErrGuest):
 			return seat, err
 		}
 		if seat, err := j.askName(); seat != nil || err != nil {
@@ -74,7 +76,7 @@ func (j *joiner) takeSeat(seatCode string) (*hub.Seat, error) {
 
 // askName asks until the session plays under a name. It returns a seat only if
 // a host's code opened one.
-func (j *joiner) askName() (*hub.Seat, error) {
+func (j *joiner) askName() (*rooms.Seat, error) {
 	j.term.Print("You are joining: " + j.room.Status().Settings.Title + "\n")
 	if err := j.room.Vacancy(); err != nil {
 		j.term.Print(err.Error() + " If you have a seat, give its name.\n")
@@ -87,7 +89,7 @@ func (j *joiner) askName() (*hub.Seat, error) {
 		if word, rest := game.NextWord(name); rest != "" && (game.Fold(word) == "login" || game.Fold(word) == "name") {
 			name = rest // as the lobby has taught them
 		}
-		var seat *hub.Seat
+		var seat *rooms.Seat
 		if taken, missing := j.env.Hub.Find(name); missing == nil {
 			seat, err = j.proveName(taken)
 		} else if closed := j.room.Vacancy(); closed != nil {
@@ -104,7 +106,7 @@ func (j *joiner) askName() (*hub.Seat, error) {
 }
 
 // proveName asks again after a wrong passcode, since that is what people type next.
-func (j *joiner) proveName(name string) (*hub.Seat, error) {
+func (j *joiner) proveName(name string) (*rooms.Seat, error) {
 	j.term.Print("That name is taken. If it is not yours, press Enter to pick another.\n")
 	for {
 		code, err := j.term.Ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
@@ -114,11 +116,11 @@ func (j *joiner) proveName(name string) (*hub.Seat, error) {
 		case code == "":
 			return nil, command.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
 		case j.room.IsSeatCode(code):
-			return j.room.SitByCode(j.env.Visitor, code)
+			return j.room.SitByCode(code)
 		}
-		if err := account.Login(j.env, name, code); !errors.Is(err, hub.ErrWrongPasscode) {
+		if err := account.Login(j.env, name, code); !errors.Is(err, players.ErrWrongPasscode) {
 			return nil, err
 		}
-		j.term.Notice(string(hub.ErrWrongPasscode) + " Try again, or press Enter to pick another name.")
+		j.term.Notice(players.ErrWrongPasscode.Text + " Try again, or press Enter to pick another name.")
 	}
 }

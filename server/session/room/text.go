@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/view"
 )
@@ -23,20 +23,20 @@ func joiningText(invitation *view.Invitation, code string) string {
 	return text
 }
 
-func seedHashText(status hub.Status) string { return "Seed hash: " + status.SeedHash }
+func seedHashText(status rooms.Status) string { return "Seed hash: " + status.SeedHash }
 
-func pausedText(status hub.Status) string {
+func pausedText(status rooms.Status) string {
 	return "The room is paused, with " + view.TimeLeft(status) + ", until the host types resume.\n"
 }
 
-func waitingText(status hub.Status) string {
+func waitingText(status rooms.Status) string {
 	return fmt.Sprintf("Waiting for the others: %d of %d done.\n", status.Done, status.Seated)
 }
 
 // standingsTable lists rows, and the reader's own after them if it is further down.
-func standingsTable(rows []hub.Row, own *hub.Row) *terminal.Table {
+func standingsTable(rows []rooms.Row, own *rooms.Row) *terminal.Table {
 	t := terminal.NewTable("rlrrl", "rank", "name", "score", "s/guess", "")
-	cells := func(row *hub.Row) []string {
+	cells := func(row *rooms.Row) []string {
 		pace := view.Either(row.MillisPerGuess, func(ms float64) string { return view.TwoPlaces(ms / 1000) }, "-")
 		return []string{view.Either(row.Rank, view.Whole, "-"), row.Name, view.TwoPlaces(row.Score), pace, view.RankChange(row.Move)}
 	}
@@ -55,10 +55,12 @@ func standingsTable(rows []hub.Row, own *hub.Row) *terminal.Table {
 	return t
 }
 
-func leaders(table *hub.Table, most int) []hub.Row { return table.Rows[:min(len(table.Rows), most)] }
+func leaders(table *rooms.Table, most int) []rooms.Row {
+	return table.Rows[:min(len(table.Rows), most)]
+}
 
 // resultsText follows each round but the last.
-func resultsText(term *terminal.Terminal, round int, table *hub.Table, own *hub.Row) string {
+func resultsText(term *terminal.Terminal, round int, table *rooms.Table, own *rooms.Row) string {
 	text := "\n" + term.Bold("After round "+view.Whole(round)) + "\n" + term.Render(standingsTable(leaders(table, 5), own))
 	switch {
 	case own == nil:
@@ -72,7 +74,7 @@ func resultsText(term *terminal.Terminal, round int, table *hub.Table, own *hub.
 }
 
 // podiumText ends the evening.
-func podiumText(term *terminal.Terminal, status hub.Status, table *hub.Table, own *hub.Row) string {
+func podiumText(term *terminal.Terminal, status rooms.Status, table *rooms.Table, own *rooms.Row) string {
 	if status.Round == 0 {
 		return "\nThe tournament ended before its first round.\n"
 	}

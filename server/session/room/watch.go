@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -35,7 +36,7 @@ func watch(env *command.Env, args cmdline.Args) error {
 
 // drawRoom keeps the room on the screen, and reports whether it has finished.
 func drawRoom(env *command.Env, room *hub.Room) bool {
-	isHost := room.HostedBy(env.Visitor)
+	isHost := room.IsHost()
 	var drawn []string
 	for {
 		status := room.Status()
@@ -91,7 +92,7 @@ func commandOnScreen(env *command.Env, room *hub.Room, line string) bool {
 
 // frame fits the terminal, with a line to spare under the prompt so that Enter
 // never scrolls it.
-func frame(env *command.Env, room *hub.Room, status hub.Status, isHost bool) []string {
+func frame(env *command.Env, room *hub.Room, status rooms.Status, isHost bool) []string {
 	width, height := env.Term.Size()
 	clip := func(text string) string { return console.Clip(text, width-1) }
 	lines := []string{env.Term.Bold(clip(status.Settings.Title + "  (room " + status.Code + ")")), env.Term.Accent(clip(view.Headline(status))), ""}
@@ -117,7 +118,7 @@ func frame(env *command.Env, room *hub.Room, status hub.Status, isHost bool) []s
 }
 
 // newestNames fills lines with the players' names, the last to arrive first.
-func newestNames(table *hub.Table, width int) (lines []string) {
+func newestNames(table *rooms.Table, width int) (lines []string) {
 	used := width
 	for _, row := range slices.Backward(table.Rows) {
 		needed := 2 + console.Width(row.Name)
