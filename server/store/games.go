@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -164,7 +165,7 @@ const (
 
 // GamesAfter returns the next page of all games.
 func (r Reader) GamesAfter(seq int64) ([]Game, error) {
-	return r.games(pageGuesses, `WHERE seq > ? ORDER BY seq LIMIT ?`, seq, pageGames)
+	return r.games(pageGuesses, `WHERE seq > ? ORDER BY seq LIMIT `+strconv.Itoa(pageGames), seq)
 }
 
 // GamesOfAfter returns the next page of an owner's games.
@@ -187,8 +188,15 @@ func (r Reader) gamesOf(owner, after int64, direction string, count, mostGuesses
 	var parts []string
 	var args []any
 	for _, id := range ids {
-		parts = append(parts, `SELECT seq FROM (SELECT seq FROM games WHERE (owner, seq) > (?, ?) AND owner <= ? ORDER BY owner `+direction+`, seq `+direction+` LIMIT ?) AS part`)
-		args = append(args, id, after, id, count)
+		part := seqsOf(id, after, math.MaxInt64, direction, count)
+		parts, args = append(parts, `SELECT seq FROM (`+part.text+`) AS part`), append(args, part.args...)
 	}
-	return r.games(mostGuesses, `WHERE seq IN (`+strings.Join(parts, ` UNION ALL `)+`) ORDER BY seq `+direction+` LIMIT ?`, append(args, count)...)
+	return r.games(mostGuesses, `WHERE seq IN (`+strings.Join(parts, ` UNION ALL `)+`) ORDER BY seq `+direction+` LIMIT `+strconv.Itoa(count), args...)
+}
+
+// seqsOf selects the first games that are stored under an owner between two seqs.
+// Comparing pairs keeps PostgreSQL to the owners' index, even if one has most games.
+func seqsOf(owner, after, before int64, direction string, count int) statement {
+	return query(fmt.Sprintf(`SELECT seq FROM games WHERE (owner, seq) > (?, ?) AND (owner, seq) < (?, ?) ORDER BY owner %s, seq %[1]s LIMIT %d`, direction, count),
+		owner, after, owner, before)
 }

@@ -88,6 +88,7 @@ type gameTotals struct {
 	// owner is whose totals count it. That is no player as long as a guest owns the row.
 	owner            int64
 	seq, day, bucket int64
+	tallied          bool
 	mode             string
 	Totals
 }
@@ -95,9 +96,9 @@ type gameTotals struct {
 // eachGame visits the rows of game_totals that meet a condition, until visit returns false.
 func (tx Tx) eachGame(where statement, visit func(gameTotals) bool) error {
 	var g gameTotals
-	return tx.while(query(`SELECT CASE WHEN owner > 0 THEN `+currentOwner+` ELSE 0 END, seq, day, bucket, mode, `+totalsColumns+`
+	return tx.while(query(`SELECT CASE WHEN owner > 0 THEN `+currentOwner+` ELSE 0 END, seq, seq <= `+lastTallied+`, day, bucket, mode, `+totalsColumns+`
 		FROM game_totals WHERE `+where.text, where.args...),
-		func() bool { return visit(g) }, g.fields(&g.owner, &g.seq, &g.day, &g.bucket, &g.mode)...)
+		func() bool { return visit(g) }, g.fields(&g.owner, &g.seq, &g.tallied, &g.day, &g.bucket, &g.mode)...)
 }
 
 // keys names a player's rows of totals that count the game.
