@@ -39,10 +39,10 @@ func Start(t testing.TB, adjustments ...func(*server.Config)) *Node {
 	s, err := server.Start(config)
 	Must(t, err)
 	node := &Node{Addresses: s.Addresses(), Data: config.Data, Log: log, Stop: sync.OnceFunc(func() {
-if err := s.Stop(); err != nil {
-t.Error(err)
-}
-})}
+		if err := s.Stop(); err != nil {
+			t.Error(err)
+		}
+	})}
 	t.Cleanup(node.Stop)
 	return node
 }
