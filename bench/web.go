@@ -53,7 +53,7 @@ func (p *probe) watch(who int, code string) (*client, error) {
 	return c, c.expect("\n\n")
 }
 
-// inBrowser plays as the page /play does, as a guest.
+// inBrowser plays as the page /terminal does, as a guest.
 func inBrowser(p *probe, who int, command string) (*client, error) {
 	ws, _, err := websocket.Dial(p.ctx, "ws://"+p.nodeOf(who).Web+"/play/socket", nil) //nolint:bodyclose // ws owns it
 	if err != nil {

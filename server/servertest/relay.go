@@ -13,10 +13,10 @@ import (
 	"testing"
 )
 
-// A Relay stands between nodes and PostgreSQL, and fails as a network does.
+// A Relay stands between nodes and PostgreSQL, or browsers and a node, and fails as a network does.
 type Relay struct {
-	// URL leads to the database through the relay.
-	URL string
+	// Address is the relay's own, and URL leads to the database through it.
+	Address, URL string
 
 	target atomic.Pointer[string] // nil while the database cannot be reached
 	lose   atomic.Pointer[loss]
@@ -27,8 +27,8 @@ type Relay struct {
 }
 
 type loss struct {
-	after  []byte
-	andEnd bool
+	after, answer []byte
+	andEnd        bool
 }
 
 // StartRelay relays to the server of a database.
@@ -36,10 +36,19 @@ func StartRelay(t testing.TB, db string) *Relay {
 	t.Helper()
 	address, err := url.Parse(db)
 	Must(t, err)
+	r := RelayTo(t, address.Host)
+	address.Host = r.Address
+	r.URL = address.String()
+	return r
+}
+
+// RelayTo relays to a TCP address.
+func RelayTo(t testing.TB, target string) *Relay {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
-	r := &Relay{}
-	r.target.Store(new(address.Host))
+	r := &Relay{Address: listener.Addr().String()}
+	r.target.Store(&target)
 	t.Cleanup(func() {
 		listener.Close()
 		r.Disconnect()
@@ -49,8 +58,6 @@ func StartRelay(t testing.TB, db string) *Relay {
 			go r.serve(node)
 		}
 	}()
-	address.Host = listener.Addr().String()
-	r.URL = address.String()
 	return r
 }
 
@@ -58,13 +65,16 @@ func StartRelay(t testing.TB, db string) *Relay {
 // first one on a connection that has sent the database a text. With andEnd, the
 // database cannot be reached from then on.
 func (r *Relay) LoseCommitAnswer(after string, andEnd bool) {
-	r.lose.Store(&loss{[]byte(after), andEnd})
+	r.lose.Store(&loss{[]byte(after), []byte("COMMIT\x00"), andEnd})
 }
 
-// Lost reports whether the answer that LoseCommitAnswer waits for has been lost.
+// LoseAnswer hangs up instead of passing on the answer to the next request that holds a text.
+func (r *Relay) LoseAnswer(after string) { r.lose.Store(&loss{after: []byte(after)}) }
+
+// Lost reports whether the answer that is to be lost has been.
 func (r *Relay) Lost() bool { return r.lose.Load() == nil }
 
-// Freeze holds back the database's answers until thaw is called.
+// Freeze holds back the answers until thaw is called.
 func (r *Relay) Freeze() (thaw func()) {
 	r.frozen.Lock()
 	return sync.OnceFunc(r.frozen.Unlock)
@@ -114,7 +124,7 @@ func (r *Relay) serve(node net.Conn) {
 		r.frozen.RLock()
 		defer r.frozen.RUnlock()
 		l := due.Load()
-		if l == nil || !bytes.Contains(reply, []byte("COMMIT\x00")) || !r.lose.CompareAndSwap(l, nil) {
+		if l == nil || !bytes.Contains(reply, l.answer) || !r.lose.CompareAndSwap(l, nil) {
 			return true
 		}
 		if l.andEnd {

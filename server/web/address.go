@@ -5,39 +5,37 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"guess.example.org/guess/server/web/page"
+	"guess.example.org/guess/server/web/wall"
 )
 
 // baseURL is where a phone finds the site. A phone can seldom look up a
 // machine's own name, so unless the operator has named the server, it is the
 // address that the asker used, or else the machine's on its network.
-func (s *Site) baseURL(r request) *url.URL {
-	own, _ := url.Parse(s.Sessions.Invitation.Web) // checked at the start
-	used := &url.URL{Scheme: "http", Host: r.Host}
-	if r.proxied && r.Header.Get("X-Forwarded-Proto") == "https" {
+func (s *Site) baseURL(r *page.Request) string {
+	own := *s.own
+	used := url.URL{Scheme: "http", Host: r.Host}
+	if r.HTTPS {
 		used.Scheme = "https"
 	}
 	switch {
 	case !s.Unnamed:
-		return own
+		return own.String()
 	case travels(used.Hostname()):
-		return used
+		return used.String()
 	}
 	_, notNumeric := netip.ParseAddr(own.Hostname())
-	if addr := networkAddress(); addr != "" && notNumeric != nil && !isLocal(own.Hostname()) { // on every interface
+	if addr := networkAddress(); addr != "" && notNumeric != nil && !wall.IsLocal(own.Hostname()) { // on every interface
 		own.Host = strings.TrimSuffix(addr+":"+own.Port(), ":")
 	}
-	return own
+	return own.String()
 }
 
 // travels reports whether a host means the same on another device.
 func travels(host string) bool {
 	const longest = 253
-	return !isLocal(host) && strings.ContainsAny(host, ".:") && len(host) <= longest
-}
-
-func isLocal(host string) bool {
-	addr, _ := netip.ParseAddr(host)
-	return host == "localhost" || addr.IsLoopback() || addr.IsUnspecified()
+	return !wall.IsLocal(host) && strings.ContainsAny(host, ".:") && len(host) <= longest
 }
 
 // networkAddress is the machine's first IPv4 address that others could reach, if any.

@@ -1,51 +1,87 @@
 package web
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/hub/rooms"
+	"guess.example.org/guess/server/view"
+	"guess.example.org/guess/server/web/page"
 )
 
-func (s *Site) apiStats(w http.ResponseWriter, _ request) error {
-	stats, err := s.hub.GlobalStats()
+func apiStats(r *page.Request) error {
+	stats, err := r.Hub.GlobalStats()
 	if err != nil {
 		return err
 	}
-	return sendJSON(w, http.StatusOK, stats)
+	return page.SendJSON(r, stats)
 }
 
-func (s *Site) apiPlayer(w http.ResponseWriter, r request) error {
-	stats, err := s.hub.PlayerStats(r.PathValue("name"))
+func apiPlayer(r *page.Request) error {
+	stats, err := r.Hub.PlayerStats(r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	return sendJSON(w, http.StatusOK, stats)
+	return page.SendJSON(r, stats)
 }
 
-func (s *Site) apiTop(w http.ResponseWriter, r request) error {
-	_, board, err := s.board(r)
+func apiTop(r *page.Request) error {
+	query, err := boardQuery(r)
 	if err != nil {
 		return err
 	}
-	return sendJSON(w, http.StatusOK, board.Rows)
-}
-
-func apiRoom(w http.ResponseWriter, _ request, room *rooms.Room) error {
-	return sendJSON(w, http.StatusOK, room.Standings())
-}
-
-// board returns the board that a request's parameters ask for.
-func (s *Site) board(r request) (results.BoardQuery, results.Board, error) {
-	asked := r.URL.Query()
-	query, err := results.ParseBoardQuery(asked.Get("mode"), asked.Get("by"), asked.Get("period"), asked.Get("limit"))
+	board, err := r.Hub.Board(query)
 	if err != nil {
-		return query, results.Board{}, failure{err, http.StatusBadRequest}
+		return err
 	}
-	board, err := s.hub.Board(query)
-	return query, board, err
+	return page.SendJSON(r, board.Rows)
+}
+
+func boardQuery(r *page.Request) (results.BoardQuery, error) {
+	return results.ParseBoardQuery(r.FormValue("mode"), r.FormValue("by"), r.FormValue("period"), r.FormValue("limit"))
+}
+
+type roomHandler func(*page.Request, *rooms.Room) error
+
+// inRoom serves the room that the path names.
+func inRoom(serve roomHandler) page.Handler {
+	return func(r *page.Request) error {
+		room, err := r.Hub.WatchRoom(r.Context(), r.Client.Addr(), r.PathValue("code"))
+		if err != nil {
+			return err
+		}
+		defer room.Close()
+		return serve(r, room)
+	}
+}
+
+// costly begins once the room is found, so that the wait after a wrong code is not taken for work.
+func costly(serve roomHandler) roomHandler {
+	return func(r *page.Request, room *rooms.Room) error {
+		return page.Costly(func(r *page.Request) error { return serve(r, room) })(r)
+	}
+}
+
+func apiRoom(r *page.Request, room *rooms.Room) error { return page.SendJSON(r, room.Standings()) }
+
+func exportJSON(r *page.Request, room *rooms.Room) error {
+	export, err := room.Export()
+	if err != nil {
+		return err
+	}
+	return r.Download("guess-"+room.Code+".json", func(w io.Writer) error {
+		_, err := w.Write(export.JSON)
+		return err
+	})
+}
+
+func exportCSV(r *page.Request, room *rooms.Room) error {
+	export, err := room.Export()
+	if err != nil {
+		return err
+	}
+	return r.Download("guess-"+room.Code+".csv", func(w io.Writer) error { return view.WriteExportCSV(w, export.Export) })
 }
 
 func (s *Site) health(w http.ResponseWriter, _ *http.Request) {
@@ -54,12 +90,4 @@ func (s *Site) health(w http.ResponseWriter, _ *http.Request) {
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")
-}
-
-func sendJSON[T any](w http.ResponseWriter, status int, value T) error {
-	body, err := json.Marshal(value)
-	if err == nil {
-		send(w, status, "application/json", append(body, '\n'))
-	}
-	return err
 }

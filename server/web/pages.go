@@ -2,32 +2,78 @@ package web
 
 import (
 	"cmp"
+	"embed"
 	"maps"
-	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
+	"guess.example.org/guess/server/web/page"
 )
 
-// A modeView is one mode's totals, with their picture.
+//go:embed templates
+var files embed.FS
+
+var (
+	homePage   = page.Parse(files, "home.html", "modes.html")
+	playerPage = page.Parse(files, "player.html", "modes.html")
+)
+
+// A modeView is one mode's totals, with their histogram.
 type modeView struct {
 	results.ModeStats
-	Mode  game.Mode
-	Chart chart
+	game.ModeInfo
+	Bars []histogramBar
+}
+
+type histogramBar struct {
+	Guesses string
+	Games   int64
+	Percent int
 }
 
 // playedModes leaves out the modes that have no games.
 func playedModes(stats results.Stats) (views []modeView) {
-	for _, mode := range results.Modes {
-		if m := stats.Modes[mode]; m.Games+m.Abandoned > 0 {
-			views = append(views, modeView{m, mode, newChart(stats.Histograms[mode])})
+	for _, info := range game.Modes {
+		if totals := stats.Modes[info.Mode]; totals.Games+totals.Abandoned > 0 {
+			views = append(views, modeView{totals, info, histogram(stats.Histograms[info.Mode])})
 		}
 	}
 	return views
+}
+
+// histogram has a bar for each number of guesses, from the fewest that a game took to the most.
+func histogram(counts []int64) (bars []histogramBar) {
+	shown, most := 0, slices.Max(counts)
+	for i, games := range counts {
+		if games == 0 && len(bars) == 0 {
+			continue
+		}
+		bar := histogramBar{view.Whole(i + 1), games, page.Percent(float64(games), float64(most))}
+		if i == len(counts)-1 {
+			bar.Guesses += "+"
+		}
+		bars = append(bars, bar)
+		if games > 0 {
+			shown = len(bars)
+		}
+	}
+	return bars[:shown]
+}
+
+// A boardView is one page of a board.
+type boardView struct {
+	results.BoardQuery
+	Choices [][]choice
+	// Rows include the asker's own, wherever it ranks.
+	Rows           []boardRow
+	Ranked         int
+	Previous, Next string
 }
 
 // A choice is a link to a board that differs in one respect.
@@ -36,73 +82,112 @@ type choice struct {
 	Chosen     bool
 }
 
-func boardChoices(query results.BoardQuery) [][]choice {
-	shown := url.Values{"mode": {string(query.Mode)}, "by": {string(query.By)}, "period": {string(query.Period)}}
-	vary := func(key string, values ...string) (choices []choice) {
-		other := maps.Clone(shown)
-		for _, value := range values {
-			other.Set(key, value)
-			choices = append(choices, choice{cmp.Or(view.PeriodLabels[value], value), "/?" + other.Encode() + "#board", value == shown.Get(key)})
-		}
-		return choices
-	}
-	return [][]choice{vary("mode", "classic", "nine"), vary("by", "skill", "guesses", "games"), vary("period", "day", "week", "all")}
-}
-
 type boardRow struct {
 	results.BoardRow
 	Bar int
+	Own bool
 }
 
-func (s *Site) homePage(w http.ResponseWriter, r request) error {
-	query, board, err := s.board(r)
+func newBoardView(r *page.Request) (boardView, error) {
+	const mostRows = 100
+	query, err := boardQuery(r)
+	if err != nil {
+		return boardView{}, err
+	}
+	number, _ := game.ParseNumber(r.FormValue("page"))
+	number = max(number, 1)
+	query.Limit = min(query.Limit, mostRows)
+	upTo := query
+	upTo.Limit *= number
+	board, err := r.Visitor.Board(upTo)
+	if err != nil {
+		return boardView{}, err
+	}
+	board.Rows = board.Rows[min(upTo.Limit-query.Limit, len(board.Rows)):]
+
+	shown := url.Values{"mode": {string(query.Mode)}, "by": {string(query.By)}, "period": {string(query.Period)}, "limit": {view.Whole(query.Limit)}}
+	link := func(key, value string) string {
+		other := maps.Clone(shown)
+		other.Set(key, value)
+		if key == "mode" && (value == string(game.ModeDaily) || query.Mode == game.ModeDaily) { // it has one order and one period
+			other = url.Values{key: {value}}
+		}
+		return "/?" + other.Encode() + "#board"
+	}
+	vary := func(key string, values ...string) (choices []choice) {
+		for _, value := range values {
+			choices = append(choices, choice{cmp.Or(view.PeriodLabels[value], value), link(key, value), value == shown.Get(key)})
+		}
+		return choices
+	}
+	v := boardView{BoardQuery: query, Rows: boardRows(board), Ranked: board.Ranked, Choices: [][]choice{vary("mode", "classic", "daily", "nine")}}
+	if query.Mode != game.ModeDaily {
+		v.Choices = append(v.Choices, vary("by", "skill", "guesses", "games"), vary("period", "day", "week", "all"))
+	}
+	if number > 1 {
+		v.Previous = link("page", view.Whole(number-1))
+	}
+	if number*query.Limit < board.Ranked {
+		v.Next = link("page", view.Whole(number+1))
+	}
+	return v, nil
+}
+
+func boardRows(board results.Board) (rows []boardRow) {
+	all, own := board.Rows, board.Own
+	isOwn := func(row results.BoardRow) bool { return own != nil && row.Name == own.Name }
+	if own != nil && !slices.ContainsFunc(all, isOwn) {
+		all = append(slices.Clone(all), *own)
+		slices.SortStableFunc(all, func(a, b results.BoardRow) int { return a.Rank - b.Rank })
+	}
+	for _, row := range all {
+		rows = append(rows, boardRow{row, page.Percent(row.Score, max(all[0].Score, all[len(all)-1].Score)), isOwn(row)})
+	}
+	return rows
+}
+
+func (s *Site) home(r *page.Request) error {
+	board, err := newBoardView(r)
 	if err != nil {
 		return err
 	}
-	stats, err := s.hub.GlobalStats()
+	stats, err := r.Hub.GlobalStats()
 	if err != nil {
 		return err
 	}
-	leaders := board.Rows[:min(len(board.Rows), 100)]
-	rows := make([]boardRow, len(leaders))
-	for i, row := range leaders {
-		rows[i] = boardRow{row, percent(row.Score, max(leaders[0].Score, leaders[len(leaders)-1].Score))}
-	}
-	return sendPage(w, http.StatusOK, "home.html", struct {
+	return page.Show(r, homePage, struct {
 		view.Invitation
 		Fingerprint string
+		Board       boardView
 		Modes       []modeView
-		By          results.Order
-		Choices     [][]choice
-		Rows        []boardRow
-		RankedFrom  int
-	}{s.Sessions.Invitation, s.Fingerprint, playedModes(stats), query.By, boardChoices(query), rows, results.RankedFrom})
+	}{r.Invitation, s.Fingerprint, board, playedModes(stats)})
 }
 
-func (s *Site) playerPage(w http.ResponseWriter, r request) error {
-	stats, err := s.hub.PlayerStats(r.PathValue("name"))
+func player(r *page.Request) error {
+	stats, err := r.Hub.PlayerStats(r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	return sendPage(w, http.StatusOK, "player.html", struct {
+	return page.Show(r, playerPage, struct {
 		Name  string
 		Modes []modeView
 	}{*stats.Name, playedModes(stats)})
 }
 
-// findRoom takes a code that was typed into the home page to its projector.
-func findRoom(w http.ResponseWriter, r request) error {
-	code := codes.Room.Parse(r.URL.Query().Get("room"))
+// findRoom takes a code that was typed into the home page to its wall.
+func findRoom(r *page.Request) error {
+	code := codes.Room.Parse(r.FormValue("room"))
 	if code == "" {
 		return rooms.ErrNoSuchRoom
 	}
-	http.Redirect(w, r.Request, "/rooms/"+code, http.StatusSeeOther)
-	return nil
+	return r.Redirect("/rooms/" + code)
 }
 
-func playPage(w http.ResponseWriter, r request) error {
-	if typed := r.URL.Query().Get("room"); typed != "" && codes.Room.Parse(typed) == "" {
-		return rooms.ErrNoSuchRoom
+// notFound forgives a final slash.
+func notFound(r *page.Request) error {
+	path, slashed := strings.CutSuffix(r.URL.EscapedPath(), "/")
+	if !slashed {
+		return page.ErrNoSuchPage
 	}
-	return sendPage(w, http.StatusOK, "play.html", struct{}{})
+	return r.Redirect(strings.TrimSuffix(path+"?"+r.URL.RawQuery, "?"))
 }

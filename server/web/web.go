@@ -8,26 +8,20 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
-)
-
-const (
-	transport = "web"
-	// patience is how long a client has to send a request, or to take an answer.
-	patience = 20 * time.Second
-	// heartbeat is the longest that a live stream stays silent, so that proxies
-	// keep it and pages notice its loss.
-	heartbeat = 10 * time.Second
+	"guess.example.org/guess/server/web/page"
+	"guess.example.org/guess/server/web/phone"
+	"guess.example.org/guess/server/web/wall"
 )
 
 // Config is what a site needs.
@@ -50,7 +44,10 @@ type Site struct {
 	server   *http.Server
 	admitted *handover
 	paces    paces
-	feeds    feeds
+	// own is the address that players are given. Our pages come from there, or
+	// from the request's host.
+	own     *url.URL
+	origins http.CrossOriginProtection
 }
 
 // New returns a site.
@@ -59,11 +56,12 @@ func New(config Config) *Site {
 		Config: config, hub: config.Sessions.Hub, admitted: newHandover(),
 		log:   config.Sessions.Hub.Sampled(),
 		paces: paces{byAddress: map[netip.Prefix]*rate.Limiter{}},
-		feeds: feeds{byRoom: map[*rooms.Room]*feed{}},
 	}
+	s.own, _ = url.Parse(s.Sessions.Invitation.Web)                   // checked at the start
+	_ = s.origins.AddTrustedOrigin(s.own.Scheme + "://" + s.own.Host) // fails only if the web is off
 	s.server = &http.Server{
 		Handler: secure(s.routes()), ErrorLog: log.New(errorWriter{s.log}, "", 0),
-		MaxHeaderBytes: 16 << 10, ReadTimeout: patience, WriteTimeout: patience,
+		MaxHeaderBytes: 16 << 10, ReadTimeout: page.Timeout, WriteTimeout: page.Timeout,
 		IdleTimeout: -1, // the gate times idle connections
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
 		ConnState: func(c net.Conn, state http.ConnState) {
@@ -86,24 +84,36 @@ func (w errorWriter) Write(line []byte) (int, error) {
 
 func (s *Site) routes() http.Handler {
 	mux := http.NewServeMux()
-	for path, serve := range map[string]handler{
-		"/{$}":                 s.homePage,
-		"/players/{name}":      s.playerPage,
-		"/rooms":               findRoom,
-		"/rooms/{code}":        s.inRoom(s.roomPage),
-		"/rooms/{code}/events": s.inRoom(s.roomEvents),
-		"/play":                playPage,
-		"/api/stats":           s.apiStats,
-		"/api/top":             s.apiTop,
-		"/api/players/{name}":  s.apiPlayer,
-		"/api/rooms/{code}":    s.inRoom(apiRoom),
-		"/":                    func(http.ResponseWriter, request) error { return errNoSuchPage },
+	pages := []page.Route{
+		{Path: "/{$}", Get: page.Costly(s.home)},
+		{Path: "/players/{name}", Get: page.Costly(player)},
+		{Path: "/terminal", Get: terminal},
+		{Path: "/", Get: notFound},
+		account,
+	}
+	for _, route := range slices.Concat(pages, phone.Routes) {
+		mux.Handle("GET "+route.Path, s.admit(0, unlessBanned(route.Serve)))
+		if route.Post != nil {
+			mux.Handle("POST "+route.Path, s.admit(max(route.MaxBody, maxForm), unlessBanned(route.Serve)))
+		}
+	}
+	// These are the same for everyone, so they do not ask who the browser is.
+	for path, serve := range map[string]page.Handler{
+		"/rooms":                    findRoom,
+		"/rooms/{code}":             inRoom(wall.Page),
+		"/rooms/{code}/events":      inRoom(wall.NewFeeds().Events),
+		"/rooms/{code}/export.json": inRoom(costly(exportJSON)),
+		"/rooms/{code}/export.csv":  inRoom(costly(exportCSV)),
+		"/api/stats":                page.Costly(apiStats),
+		"/api/top":                  page.Costly(apiTop),
+		"/api/players/{name}":       page.Costly(apiPlayer),
+		"/api/rooms/{code}":         inRoom(costly(apiRoom)),
 	} {
-		mux.Handle("GET "+path, s.admit(s.unlessBanned(serve)))
+		mux.Handle("GET "+path, s.admit(0, unlessBanned(serve)))
 	}
 	// A session tells of a ban itself: a browser cannot read a refused handshake.
-	mux.Handle("GET /play/socket", s.admit(s.playSocket))
-	mux.Handle("GET /static/{version}/{file}", s.admit(serveStatic))
+	mux.Handle("GET /play/socket", s.admit(0, s.playSocket))
+	mux.Handle("GET /static/{version}/{file}", s.admit(0, page.Static))
 	mux.HandleFunc("GET /healthz", s.health)
 	return mux
 }
@@ -123,7 +133,7 @@ func secure(next http.Handler) http.Handler {
 // Transport returns the web transport.
 func (s *Site) Transport() gate.Transport {
 	return gate.Transport{
-		Name: transport, Serve: s.admitted.offer, Forwarders: s.Proxies, ClientFirst: true,
+		Name: page.Transport, Serve: s.admitted.offer, Forwarders: s.Proxies, ClientFirst: true,
 		Refusal: func(reason string) []byte {
 			return fmt.Appendf(nil, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain; charset=utf-8\r\n"+
 				"Content-Length: %d\r\nRetry-After: 10\r\nConnection: close\r\n\r\n%s\n", len(reason)+1, reason)

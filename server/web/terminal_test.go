@@ -1,4 +1,4 @@
-package server_test
+package web_test
 
 import (
 	"context"
@@ -14,14 +14,18 @@ import (
 
 	"guess.example.org/guess/server"
 	. "guess.example.org/guess/server/servertest"
-	"guess.example.org/guess/server/session"
 )
+
+type pageState struct {
+	Token, Room     string
+	Numeric, Secret bool
+}
 
 // A socketClient plays as the page does.
 type socketClient struct {
 	*Client
 	ws     *websocket.Conn
-	state  atomic.Pointer[session.PageState]
+	state  atomic.Pointer[pageState]
 	closed atomic.Int32 // the server's status
 }
 
@@ -48,7 +52,7 @@ func openSocket(t *testing.T, node *Node, token, room string) *socketClient {
 		defer sink.Close()
 		for {
 			kind, message, err := ws.Read(context.Background())
-			var state session.PageState
+			var state pageState
 			switch {
 			case err != nil:
 				c.closed.Store(int32(websocket.CloseStatus(err)))
@@ -101,7 +105,7 @@ func TestSocketTokenLastsUntilLogout(t *testing.T) {
 	c := openSocket(t, node, "", "")
 	c.Expect(Lobby)
 	asGuest := c.state.Load().Token
-	passcode := codeIn(t, c.Do("name ada"))
+	passcode := CodeIn(t, c.Do("name ada"))
 	asAda := c.state.Load().Token
 	Contains(t, whoHas(asAda), "You are ada")
 	Contains(t, whoHas(asGuest), "as a guest")
@@ -113,7 +117,7 @@ func TestSocketTokenLastsUntilLogout(t *testing.T) {
 		t.Fatal("the passcode would show")
 	}
 	Contains(t, c.Do(passcode), "Welcome back")
-	wantAbsent(t, node.Log.String(), asAda, c.state.Load().Token, passcode)
+	WantAbsent(t, node.Log.String(), asAda, c.state.Load().Token, passcode)
 }
 
 func TestSocketComesBackOnlyAfterAShutdown(t *testing.T) {

@@ -1,15 +1,24 @@
-package web
+// Package wall is the page that a projector shows of a room, and its event stream.
+package wall
 
 import (
+	"embed"
 	"fmt"
-	"net/http"
+	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
+	"guess.example.org/guess/server/web/page"
 )
+
+//go:embed templates
+var files embed.FS
+
+var wallPage = page.Parse(files, "wall.html")
 
 // What fits on a wall.
 const (
@@ -56,7 +65,7 @@ func newWall(room *rooms.Room) wall {
 		worst = max(worst, row.Score)
 	}
 	for i, row := range leaders {
-		if shown := (wallRow{row, percent(row.Score, worst)}); w.Scene == "podium" && i < len(w.Table.Podium()) {
+		if shown := (wallRow{row, page.Percent(row.Score, worst)}); w.Scene == "podium" && i < len(w.Table.Podium()) {
 			w.Podium = append(w.Podium, shown)
 		} else {
 			w.Rows = append(w.Rows, shown)
@@ -100,25 +109,35 @@ func (r wallRow) Pace() string {
 // Fall is the places lost in the last round.
 func (r wallRow) Fall() int { return -r.Move }
 
-func (s *Site) roomPage(w http.ResponseWriter, r request, room *rooms.Room) error {
-	base, invitation := s.baseURL(r), s.Sessions.Invitation
+// IsLocal reports whether a host name leads each device to itself.
+func IsLocal(host string) bool {
+	addr, _ := netip.ParseAddr(host)
+	return host == "localhost" || addr.IsLoopback() || addr.IsUnspecified()
+}
+
+// Page shows a room's wall, with the ways to join it.
+func Page(r *page.Request, room *rooms.Room) error {
+	base, err := url.Parse(r.BaseURL())
+	if err != nil {
+		return err
+	}
 	link := base.String() + "/play?room=" + room.Code
 	code, err := newQRCode(link)
 	if err != nil {
 		return err
 	}
-	view := struct {
+	data := struct {
 		Wall                    wall
 		Link, Site, SSH, Telnet string
 		QR                      qrCode
 		// Local is set if only this machine can join, and Long if the lines need the wall's whole width.
 		Local, Long bool
 	}{
-		Wall: newWall(room), Link: link, Site: strings.TrimPrefix(base.String(), "https://"),
-		Telnet: invitation.Telnet, QR: code, Local: isLocal(base.Hostname()), Long: max(len(invitation.SSH), len(invitation.Telnet), len(base.Host)) > 24,
+		Wall: newWall(room), Link: link, Site: strings.TrimPrefix(base.String(), "https://"), Telnet: r.Invitation.Telnet, QR: code,
+		Local: IsLocal(base.Hostname()), Long: max(len(r.Invitation.SSH), len(r.Invitation.Telnet), len(base.Host)) > 24,
 	}
-	if invitation.SSH != "" {
-		view.SSH = invitation.JoinBySSH(room.Code)
+	if r.Invitation.SSH != "" {
+		data.SSH = r.Invitation.JoinBySSH(room.Code)
 	}
-	return sendPage(w, http.StatusOK, "room.html", view)
+	return page.Show(r, wallPage, data)
 }

@@ -1,10 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"net/url"
 	"sync"
 	"time"
@@ -14,16 +14,17 @@ import (
 
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/gate"
-	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/players"
+	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/web/page"
 )
 
 // A hello is a browser's first message.
 type hello struct {
-	Token string `json:"token"`
-	Room  string `json:"room"`
+	Token players.Token `json:"token"`
+	Room  string        `json:"room"`
 }
 
 // A pageState is session.PageState on the wire.
@@ -34,49 +35,55 @@ type pageState struct {
 	Secret  bool   `json:"secret"`
 }
 
-func (s *Site) playSocket(w http.ResponseWriter, r request) error {
-	// A page of ours comes from the request's host or, if a proxy rewrites that,
-	// from the address that players are given.
-	own, _ := url.Parse(s.Sessions.Invitation.Web) // checked at the start
+var terminalPage = page.Parse(files, "terminal.html")
+
+func terminal(r *page.Request) error {
+	if typed := r.FormValue("room"); typed != "" && codes.Room.Parse(typed) == "" {
+		return rooms.ErrNoSuchRoom
+	}
+	return page.Show(r, terminalPage, struct{}{})
+}
+
+func (s *Site) playSocket(r *page.Request) error {
+	conn := connOf(r)
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	ws, err := websocket.Accept(w, r.Request, &websocket.AcceptOptions{InsecureSkipVerify: err == nil && *origin == *own})
+	ws, err := websocket.Accept(r.Writer, r.Request, &websocket.AcceptOptions{InsecureSkipVerify: err == nil && *origin == *s.own})
 	if err != nil {
-		r.conn.Failed(transport, err) // Accept has answered
+		conn.Failed(page.Transport, err) // Accept has answered
 		return nil
 	}
-	defer r.conn.Close()
+	defer conn.Close()
 	defer func() { _ = ws.CloseNow() }() // it is closed already, as a rule
-	client, err := greet(ws, r)
+	first, err := readHello(ws, conn)
 	if err != nil {
-		r.conn.Failed(transport, err)
+		conn.Failed(page.Transport, err)
 		return nil
 	}
-	stream := &socket{ws: ws, conn: r.conn, serving: s.admitted.open}
+	client := session.Client{Credential: r.Credential(), Pace: s.Sessions.NewPace()}
+	stream := &socket{ws: ws, conn: conn, serving: s.admitted.open, cookie: string(client.Token)}
 	stream.console = console.New(stream, console.Screen{Kind: console.Page})
-	client.Pace, client.Page = s.Sessions.NewPace(), stream.tell
+	client.Token, client.Page = cmp.Or(first.Token, client.Token), stream.tell
+	if code := codes.Room.Parse(first.Room); code != "" {
+		client.Start = "join " + code
+	}
 	stream.beat()
 	s.Sessions.Run(stream.console, client)
 	stream.hangingUp.Wait()
 	return nil
 }
 
-// greet waits for the hello. Until then the connection has no session.
-func greet(ws *websocket.Conn, r request) (session.Client, error) {
-	r.conn.MarkIdle()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+// readHello waits for the first message. Until then the connection has no session.
+func readHello(ws *websocket.Conn, conn *gate.Conn) (first hello, err error) {
+	conn.MarkIdle()
+	ctx, cancel := context.WithTimeout(context.Background(), page.Timeout)
 	defer cancel()
-	var first hello
 	ws.SetReadLimit(1024)
 	if wsjson.Read(ctx, ws, &first) != nil { // the error could quote a token
-		return session.Client{}, errors.New("no hello on the WebSocket")
+		return first, errors.New("no hello on the WebSocket")
 	}
 	ws.SetReadLimit(-1) // lines stream into the console, which bounds them
-	r.conn.MarkActive()
-	client := session.Client{Credential: hub.Credential{Transport: transport, Peer: r.client, Browser: true, Token: players.Token(first.Token)}}
-	if code := codes.Room.Parse(first.Room); code != "" {
-		client.Start = "join " + code
-	}
-	return client, nil
+	conn.MarkActive()
+	return first, nil
 }
 
 // A socket is a WebSocket as a console's stream. Each message from the browser is
@@ -87,6 +94,7 @@ type socket struct {
 	conn    *gate.Conn
 	console *console.Console
 	serving context.Context // until the server shuts down
+	cookie  string          // the token that the page's script must not learn
 
 	line      io.Reader // the message that is being read
 	told      session.PageState
@@ -128,7 +136,10 @@ func (s *socket) tell(state session.PageState) {
 		return
 	}
 	s.told = state
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	if state.Token == s.cookie {
+		state.Token = ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), page.Timeout)
 	defer cancel()
 	if wsjson.Write(ctx, s.ws, pageState(state)) != nil {
 		s.console.Disconnected()
@@ -137,20 +148,23 @@ func (s *socket) tell(state session.PageState) {
 
 // beat sends empty output now and then, until the socket closes.
 func (s *socket) beat() {
-	time.AfterFunc(heartbeat, func() {
+	time.AfterFunc(page.Heartbeat, func() {
 		if _, err := s.Write(nil); err == nil {
 			s.beat()
 		}
 	})
 }
 
-// Hangup asks the page to come back only if it is the server that is going.
-func (s *socket) Hangup(int) {
-	status := websocket.StatusNormalClosure
+// Hangup asks the page to come back if it is the server that is going, and tells
+// it if the player has quit.
+func (s *socket) Hangup(status int) {
+	code, reason := websocket.StatusNormalClosure, ""
 	if s.serving.Err() != nil {
-		status = websocket.StatusServiceRestart
+		code = websocket.StatusServiceRestart
+	} else if status == 0 && s.console.Context().Err() == nil {
+		reason = "quit"
 	}
-	s.hangingUp.Go(func() { _ = s.ws.Close(status, "") }) // it waits for the browser to agree
+	s.hangingUp.Go(func() { _ = s.ws.Close(code, reason) }) // it waits for the browser to agree
 }
 
 func (s *socket) Abort() { s.conn.Close() }

@@ -1,23 +1,47 @@
 // A transcript and an input line over a WebSocket. The game is all on the server.
 
-import * as transcript from "./transcript.js";
-
-const [form, line, send, keys, quit, again, status, roomLink] =
-  ["ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
-const tokenKey = "guess-token";
+const [log, form, line, send, keys, quit, again, status, roomLink] =
+  ["transcript", "ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
 const longestSilence = 25_000; // the server speaks every 10 s
+const stallNotice = 2000;
+const keptLines = 2000;
 
-// What is remembered: the token in storage, and the room in the URL.
+// The transcript.
 
-let state = { token: storedToken(), room: "", numeric: false, secret: false };
+const element = (tag, textContent = "") => Object.assign(document.createElement(tag), { textContent });
+const scrollToEnd = () => (log.scrollTop = log.scrollHeight);
+let unfinished = log.appendChild(element("p"));
 
-// A browser may forbid storage. It then remembers only while the page is open.
-function storedToken() {
-  try { return localStorage.getItem(tokenKey) ?? ""; } catch { return ""; }
+function print(text) {
+  for (const piece of text.split(/([\r\n])/)) {
+    if (piece === "\r") unfinished.replaceChildren();
+    else if (piece === "\n") unfinished = log.appendChild(element("p"));
+    else unfinished.append(piece);
+  }
+  while (log.childElementCount > keptLines) log.firstElementChild.remove();
+  scrollToEnd();
 }
 
-function storeToken(token) {
-  try { localStorage.setItem(tokenKey, token); } catch { /* as above */ }
+function clear() {
+  unfinished.replaceChildren();
+  log.replaceChildren(unfinished);
+}
+
+// The login is the cookie that all pages share, and the room is in the URL.
+
+let state = { token: "", room: "", numeric: false, secret: false };
+let unsavedToken = "";
+
+const logins = new BroadcastChannel("logins");
+logins.onmessage = () => location.replace(location.pathname);
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+// post changes the login, and tells the other tabs. It reports whether that worked.
+async function post(fields) {
+  const reply = await fetch("/me", { method: "POST", body: new URLSearchParams(fields), redirect: "manual", keepalive: true }).catch(() => {});
+  if (!reply || reply.status >= 400) return false;
+  logins.postMessage("changed");
+  return true;
 }
 
 function setRoom(code) {
@@ -27,9 +51,13 @@ function setRoom(code) {
 
 function take(next) {
   // A new token means another player or passcode, so nothing of the old may stay.
-  const someoneElse = state.token !== "" && next.token !== state.token;
-  if (someoneElse) transcript.clear();
-  if (next.token !== state.token) storeToken(next.token);
+  const newToken = next.token !== "" && next.token !== state.token;
+  const someoneElse = newToken && next.token !== unsavedToken;
+  if (someoneElse) clear();
+  if (newToken) {
+    unsavedToken = next.token;
+    post({ do: "adopt", token: next.token }).then(saved => saved && unsavedToken === next.token && (unsavedToken = ""));
+  }
   // Until there is a seat, the URL keeps the room that was asked for.
   if (next.room || state.room || someoneElse) setRoom(next.room);
   // Half a guess must not reach the next round, nor half a passcode the screen.
@@ -46,18 +74,9 @@ function useNumberPad(numeric) {
   Object.assign(keys, numeric ? { textContent: "abc", ariaLabel: "Type letters" } : { textContent: "123", ariaLabel: "Type numbers" });
 }
 
-// Another tab has logged in or out, so this one starts afresh.
-function followStorage() {
-  if (storedToken() === state.token) return;
-  state.token = storedToken();
-  transcript.clear();
-  setRoom("");
-  connect();
-}
-
 // The connection.
 
-let socket, timer, heardAt, failures = 0;
+let socket, timer, stalled, heardAt, failures = 0;
 
 function connect() {
   hangUp("Connecting…");
@@ -66,22 +85,24 @@ function connect() {
   socket = new WebSocket(location.origin.replace("http", "ws") + "/play/socket");
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
-    socket.send(JSON.stringify({ token: state.token, room: new URLSearchParams(location.search).get("room") ?? "" }));
-    state.room = status.textContent = "";
+    socket.send(JSON.stringify({ token: unsavedToken, room: new URLSearchParams(location.search).get("room") ?? "" }));
+    state.token = state.room = status.textContent = "";
     send.disabled = quit.disabled = false;
-    if (!transcript.isEmpty()) transcript.print("\r\n");
+    if (log.childElementCount > 1) print("\r\n");
   };
   socket.onmessage = ({ data }) => {
     expectMore();
+    stalled = clearTimeout(stalled);
+    status.textContent = "";
     if (typeof data === "string") {
       failures = 0;
       take(JSON.parse(data));
     } else if (data.byteLength > 0) {
-      transcript.print(decoder.decode(data, { stream: true }));
-      line.ariaLabel = transcript.prompt() || "Your answer";
+      print(decoder.decode(data, { stream: true }));
+      line.ariaLabel = unfinished.textContent.trim() || "Your answer";
     }
   };
-  socket.onclose = ({ code }) => (code === 1000 ? end() : reconnect());
+  socket.onclose = ({ code, reason }) => (code === 1000 ? end(reason) : reconnect());
   expectMore();
 }
 
@@ -92,7 +113,12 @@ function expectMore() {
 }
 
 function hangUp(message) {
+  if (message && !send.disabled) {
+    print("\r\nThe connection was lost, and with it any line that has no answer above. " +
+      (state.room ? "Your seat is kept.\n" : "A game or a watch under way has ended; a daily can be resumed.\n"));
+  }
   clearTimeout(timer);
+  stalled = clearTimeout(stalled);
   if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close();
   socket = null;
   send.disabled = quit.disabled = true;
@@ -105,10 +131,15 @@ function reconnect() {
 }
 
 // The session was ended on purpose, by the player or the server.
-function end() {
+async function end(reason) {
   hangUp("");
   [form.hidden, again.hidden] = [true, false];
   again.focus();
+  if (reason !== "quit") return;
+  clear();
+  setRoom("");
+  unsavedToken = "";
+  print(await post({ do: "leave" }) ? "Goodbye! Nobody is logged in here now.\n" : "Goodbye! Logging out failed: connect again, and type logout.\n");
 }
 
 // A locked phone's timers stand still, and its socket may have died unnoticed.
@@ -118,7 +149,9 @@ function wake() {
 
 function say(text) {
   socket.send(text);
-  transcript.echo(state.secret ? "•".repeat(Math.min(text.length, 14)) : text);
+  unfinished.append(element("kbd", state.secret ? "•".repeat(Math.min(text.length, 14)) : text));
+  print("\n");
+  if (text.trim()) stalled ??= setTimeout(() => (status.textContent = "No answer yet…"), stallNotice);
   line.value = "";
   line.focus();
 }
@@ -145,11 +178,9 @@ visualViewport.onresize = visualViewport.onscroll = () => {
   if (visualViewport.scale > 1) return;
   document.body.style.setProperty("--height", visualViewport.height + "px");
   document.body.style.setProperty("--top", visualViewport.offsetTop + "px");
-  transcript.scrollToEnd();
+  scrollToEnd();
 };
 
-addEventListener("storage", followStorage);
-addEventListener("pageshow", followStorage);
 addEventListener("online", wake);
 document.addEventListener("visibilitychange", wake);
 connect();
