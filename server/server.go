@@ -81,7 +81,8 @@ func (s *Server) start(config Config) error {
 	}
 	counters := metrics.New()
 	s.hub, err = hub.New(hub.Config{
-		Store: s.store, Log: s.log, Metrics: counters, Data: config.Data, AdminsFile: config.Admins, Quotas: config.Limits.Quotas,
+		Store: s.store, Log: s.log, Metrics: counters, Data: config.Data, AdminsFile: config.Admins,
+		Quotas: config.Limits.Quotas, Idle: config.Limits.Idle,
 	})
 	if err != nil {
 		return err

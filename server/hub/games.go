@@ -31,9 +31,7 @@ func (v *Visitor) Record(result game.Result, cut bool) error {
 	if !v.allow(access.StoredGames) {
 		return errOverQuota
 	}
-	if id := v.current(); id.Proof == players.ByKey && id.Player.Passcode == "" && len(v.played.ids) <= maxMoved {
-		v.played.ids = append(v.played.ids, entry.Game.ID)
-	}
+	v.noteGame(entry.Game.ID)
 	if err := h.recorder.Record(entry); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -44,6 +45,8 @@ type Config struct {
 	// AdminsFile holds the admins' keys, if there are any.
 	AdminsFile string
 	Quotas     access.Quotas
+	// Idle is the time without a move after which a resumable game is charged.
+	Idle time.Duration
 }
 
 // A Hub is one node's view of the whole server.
@@ -55,15 +58,16 @@ type Hub struct {
 	workers *worker.Group
 	counter atomic.Int64 // numbers sessions and games
 
-	admins   *access.Admins
-	bans     *access.Bans
-	limiter  *access.Limiter
-	node     *cluster.Node
-	presence *cluster.Presence[*Visitor]
-	players  *players.Registry
-	recorder *results.Recorder
-	totals   *results.Totals
-	rooms    *rooms.List
+	admins     *access.Admins
+	bans       *access.Bans
+	limiter    *access.Limiter
+	node       *cluster.Node
+	presence   *cluster.Presence[*Visitor]
+	players    *players.Registry
+	recorder   *results.Recorder
+	totals     *results.Totals
+	resumables results.Resumables
+	rooms      *rooms.List
 
 	health struct {
 		sync.Mutex
@@ -111,6 +115,7 @@ func (h *Hub) start(config Config) (err error) {
 	}
 	h.totals = results.NewTotals(h.store, h.workers, h.recorder.Failing)
 	h.rooms = rooms.NewList(rooms.Config{Store: h.store, Node: h.node, Workers: h.workers, Log: h.log, Online: h.presence.Online})
+	h.resumables = results.NewResumables(h.store)
 	h.subscribe()
 	h.node.Start()
 
@@ -119,6 +124,8 @@ func (h *Hub) start(config Config) (err error) {
 		return h.store.Prune(h.workers.Context(), h.store.Now())
 	})
 	h.workers.Every(time.Second, "finishing earlier writes", func() error { return h.store.CatchUp(h.workers.Context()) })
+	idle := cmp.Or(config.Idle, 24*time.Hour) // even without a limit, a daily must end
+	h.workers.Every(min(idle/2, time.Minute), "charging idle games", func() error { return h.resumables.Expire(idle) })
 	if config.AdminsFile != "" { // so that the log tells of a bad line at once
 		h.workers.Every(time.Second, "reading the admins file", func() error {
 			h.admins.Refresh()

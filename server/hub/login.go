@@ -3,6 +3,7 @@ package hub
 import (
 	"time"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/players"
@@ -20,6 +21,16 @@ type playedGames struct {
 	// keyPlayer and ids are set for games that went to an SSH key's player.
 	keyPlayer int64
 	ids       []string
+	// daily is the id of a daily that they began.
+	daily string
+}
+
+// noteGame remembers a game that may yet follow the visitor from a shared key.
+func (v *Visitor) noteGame(game string) {
+	id := v.current()
+	if id.Proof == players.ByKey && id.Player.Passcode == "" && len(v.played.ids) <= maxMoved {
+		v.played.ids = append(v.played.ids, game)
+	}
 }
 
 // noGames begins a record. A browser's games as a guest belong to its token.
@@ -115,7 +126,7 @@ func (v *Visitor) afterKey(ofKey players.Identity, before playedGames) {
 		ofKey.Player = player
 		v.become(ofKey)
 	case player.Passcode == "" && len(before.ids) <= maxMoved: // without a passcode, the key may be a whole lab's
-		v.earlier = playedGames{keyPlayer: player.ID, ids: before.ids}
+		v.earlier = playedGames{keyPlayer: player.ID, ids: before.ids, daily: before.daily}
 	}
 }
 
@@ -215,12 +226,12 @@ func (v *Visitor) Logout() {
 }
 
 // EarlierGames counts the games that BringGames would bring: those played as a
-// guest before the last Login, or under a shared key before the last Claim.
+// guest before the last Login, but for dailies, or under a shared key before the last Claim.
 func (v *Visitor) EarlierGames() (int, error) {
 	if v.earlier.guest == 0 {
 		return len(v.earlier.ids), nil
 	}
-	return v.hub.totals.Count(v.earlier.guest)
+	return v.hub.totals.Count(v.earlier.guest, game.ModeDaily)
 }
 
 // BringGames gives the visitor's player all of their EarlierGames or none, and counts them.
@@ -233,19 +244,28 @@ func (v *Visitor) BringGames() (int, error) {
 	if player == store.Nobody || (earlier.guest == 0 && count == 0) {
 		return 0, nil
 	}
-	err = v.hub.store.Write(func(tx store.Tx) error {
-		if earlier.guest != 0 {
-			return tx.Merge(earlier.guest, player)
-		}
-		moved, err := tx.MoveGames(earlier.ids, earlier.keyPlayer, player)
-		if err == nil && moved < count {
-			return refusal.New(refusal.Unavailable, "Some of those games are not saved yet, so none has moved. Try again soon.")
-		}
-		return err
-	})
+	err = v.hub.store.Write(func(tx store.Tx) error { return earlier.moveTo(tx, player) })
 	if err != nil {
 		return 0, err
 	}
 	v.earlier, v.savedAt = playedGames{}, time.Now()
 	return count, nil
+}
+
+func (p playedGames) moveTo(tx store.Tx, player int64) error {
+	if p.guest != 0 {
+		// Otherwise anybody could try the daily as a guest, and log in after a good game.
+		if err := tx.DropDailies(p.guest); err != nil {
+			return err
+		}
+		return tx.Merge(p.guest, player)
+	}
+	moved, err := tx.MoveGames(p.ids, p.keyPlayer, player)
+	if err != nil {
+		return err
+	}
+	if moved < len(p.ids) {
+		return refusal.New(refusal.Unavailable, "Some of those games are not saved yet, so none has moved. Try again soon.")
+	}
+	return tx.MoveDaily(p.daily, p.keyPlayer, player)
 }

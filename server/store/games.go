@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
@@ -46,6 +47,8 @@ type Game struct {
 	Turns   int
 	Waste   int64
 	EndedAt int64
+	// Day is set for a daily, which counts for the day on which it began. The store does not read it back.
+	Day int64
 }
 
 // NewGame describes a result for storing. Cut says that the server ended it.
@@ -138,7 +141,7 @@ func (tx Tx) AddGames(games []Game) error {
 		}
 		args = append(args, seq, g.ID, g.Owner, g.Owner, string(g.Mode), string(g.Outcome),
 			int64(g.Span.Low), int64(g.Span.High), int64(g.Secret), g.Guesses.String(),
-			int64(g.Turns), g.Waste, Day.Slot(time.UnixMilli(g.EndedAt)), g.EndedAt, twistColumn{&g.Twist}, contradicted)
+			int64(g.Turns), g.Waste, cmp.Or(g.Day, Day.Slot(time.UnixMilli(g.EndedAt))), g.EndedAt, twistColumn{&g.Twist}, contradicted)
 	}
 	return tx.insert(`INSERT INTO games`, `(?, ?, `+currentID+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
 }

@@ -19,6 +19,9 @@ func (tx Tx) Merge(source, target int64) error {
 	if target == Nobody {
 		tx.statements.Erased()
 	}
+	if err := tx.mergeResumables(source, target); err != nil {
+		return err
+	}
 	if err := tx.moveTotals(source, target); err != nil {
 		return err
 	}

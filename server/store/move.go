@@ -16,7 +16,7 @@ import (
 var movedTables = []string{
 	"counters", "players", "player_keys", "tickets", "heirs",
 	"games", "totals", "rooms", "room_events", "open_seats", "bans",
-	"pending_merges", "deleted_rooms",
+	"resumable_games", "pending_merges", "deleted_rooms",
 }
 
 // Move copies the embedded database of dir into an empty PostgreSQL, all or

@@ -61,6 +61,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 		deletePiece(`tickets`, `hash`, `expires_at < ?`, at),
 		deletePiece(`bans`, `player, network`, `ends_at BETWEEN 1 AND ?`, at),
 		deletePiece(`news`, `seq`, `at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
+		deletePiece(`resumable_games`, `id`, `day = 0 AND began_at < ? AND outcome <> ''`, now.AddDate(0, 0, -1).UnixMilli()),
 		deletePiece(`nodes`, `id`, `seen_at < ?`, hourAgo),
 		deletePiece(`writers`, `id`, `wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
 		// Naming the modes lets the index find the old slots without a scan.

@@ -55,9 +55,12 @@ func (t *Totals) GlobalStats() (Stats, error) {
 	return t.Stats(store.Everyone, "", time.Time{})
 }
 
-// Count is how many games an owner has, finished or not.
-func (t *Totals) Count(owner int64) (count int, err error) {
+// Count is how many games an owner has, finished or not, in all modes but the excepted.
+func (t *Totals) Count(owner int64, except ...game.Mode) (count int, err error) {
 	histograms, err := t.store.Histograms(owner)
+	for _, mode := range except {
+		delete(histograms, mode)
+	}
 	for _, histogram := range histograms {
 		for _, bucket := range histogram {
 			count += int(bucket.Games + bucket.Abandoned)
