@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -78,6 +79,13 @@ func (c *Console) DropTyping() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.editor.set("")
+}
+
+// ForgetLine takes a line out of the history.
+func (c *Console) ForgetLine(line string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.editor.history = slices.DeleteFunc(c.editor.history, func(kept string) bool { return kept == line })
 }
 
 func (c *Console) ended() error {

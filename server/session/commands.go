@@ -67,6 +67,8 @@ func parse(line string) (*cmdline.Command[command.Handler], cmdline.Args, error)
 	case slices.Contains(helpAliases, name):
 		line = "help " + rest
 	case commands.Knows(name):
+	case codes.LooksSecret(word):
+		return nil, cmdline.Args{}, cmdline.Errorf("That looks like a passcode. Type login YOURNAME first, and it is asked for.")
 	case codes.Room.Parse(name) != "":
 		return nil, cmdline.Args{}, cmdline.Errorf("To join a room, type: join %s", codes.Room.Parse(name))
 	case commands.Lookup("room "+name) != nil || commands.Lookup("admin "+name) != nil:

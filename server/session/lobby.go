@@ -2,10 +2,12 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
@@ -41,6 +43,10 @@ func lobby(env *command.Env) {
 		if err := env.Visitor.Refresh(); err != nil {
 			env.Term.End("banned", err.Error())
 			return
+		}
+		account.TellIfLoginEnded(env)
+		if slices.ContainsFunc(strings.Fields(line), codes.LooksSecret) {
+			env.Term.ForgetLine(line)
 		}
 		line = expandShortcut(line)
 		if missed != "" && !isCommand(line) {

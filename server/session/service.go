@@ -17,6 +17,7 @@ import (
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/metrics"
+	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/throttle"
@@ -128,6 +129,7 @@ func serve(env *command.Env, alone, start string) (status int) {
 		env.Term.Pace()
 		return env.Report(execute(env, console.Plain(alone)))
 	}
+	account.TellIfLoginEnded(env)
 	if start != "" {
 		env.Report(execute(env, console.Plain(start)))
 		if env.Term.Exhausted() {

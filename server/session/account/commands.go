@@ -14,6 +14,7 @@ var Commands = command.Table{
 	{Name: "name", Words: aName, Run: takeName, Summary: "keep your results under a name"},
 	{Name: "login", Words: aName, Run: login, Summary: "play as a name, with its passcode"},
 	{Name: "logout", Run: logout, Summary: "play as a guest"},
+	{Name: "bring", Run: bring, Summary: "keep games played before login or name"},
 	{Name: "whoami", Options: []cmdline.Option{cmdline.JSON}, Run: whoami, Summary: "who you are playing as"},
 	{Name: "rename", Words: aName, Run: rename, Summary: "change your name"},
 	{Name: "passcode", Run: newPasscode, Summary: "get a new passcode"},

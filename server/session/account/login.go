@@ -41,17 +41,27 @@ func TryLogin(env *command.Env, name, passcode string) error {
 
 // Login plays as a player from now on, if the passcode is theirs.
 func Login(env *command.Env, name, passcode string) error {
-	playedAsGuest := env.Visitor.Guest() && env.OfferedName
 	if err := env.Visitor.Login(name, passcode); err != nil {
 		return err
-	}
-	if playedAsGuest { // or anyone could log in only after a good game
-		env.Term.Print("Games from now on are yours. Those that you played as a guest are not.\n")
 	}
 	env.LastGame, env.LastRoom = nil, ""
 	env.Term.Print("Welcome back, " + env.Visitor.Name() + ".\n")
 	warnOfTelnet(env)
+	offerEarlierGames(env)
 	return nil
+}
+
+// TellIfLoginEnded says so if the session is no longer the player that it was.
+func TellIfLoginEnded(env *command.Env) {
+	if !env.Visitor.LoginEnded() {
+		return
+	}
+	env.LastGame, env.LastRoom = nil, ""
+	text := "Your login has expired or was revoked, so you are a guest now."
+	if env.Visitor.KnownByKey() {
+		text = "Your SSH key no longer belongs to your player, so it plays as a new one."
+	}
+	env.Term.Print(text + "\nTo log in again, type: login YOURNAME\n")
 }
 
 func logout(env *command.Env, _ cmdline.Args) error {

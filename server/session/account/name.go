@@ -38,7 +38,7 @@ func takeName(env *command.Env, args cmdline.Args) error {
 	if _, err := players.ParseName(args.Text()); err != nil {
 		return err
 	}
-	if !env.Visitor.Guest() {
+	if !env.Visitor.Guest() && !env.Visitor.IsNameToBe(args.Text()) {
 		current := "your key's player"
 		if env.Visitor.Name() != "" {
 			current = env.Visitor.Name()
@@ -60,19 +60,29 @@ func takeName(env *command.Env, args cmdline.Args) error {
 		}
 		return command.Refusal("That name is taken. If it is yours, type: login " + args.Text())
 	}
+	if env.Visitor.KnownByKey() { // the key's own name, which lasts
+		return err
+	}
 	return sayIfAlone(env, err, loginEnds)
 }
 
 // Claim makes a new player, plays as it from now on, and shows its passcode.
 func Claim(env *command.Env, name string) error {
 	claim, err := env.Visitor.Claim(name)
+	if err != nil && claim.Passcode != "" {
+		env.Term.Print(env.Term.Bold("Passcode: "+claim.Passcode) + "\nWrite it down, since the name may be yours. To find out, type: login " + name + "\n")
+	}
 	if err != nil {
 		return err
 	}
 	env.LastGame = nil
 	env.Event(env.Log.Info()).Msg("new player")
 	env.Term.Print("You are now " + env.Visitor.Name() + ".\n")
+	if claim.Games > 0 {
+		env.Term.Print(view.Count(claim.Games, "game") + " came along.\n")
+	}
 	showPasscode(env, claim.Passcode)
+	offerEarlierGames(env)
 	return nil
 }
 
@@ -91,8 +101,11 @@ func rename(env *command.Env, args cmdline.Args) error {
 
 func newPasscode(env *command.Env, _ cmdline.Args) error {
 	passcode, err := env.Visitor.Account().NewPasscode()
-	if err == nil {
+	switch {
+	case err == nil:
 		showPasscode(env, passcode)
+	case passcode != "":
+		env.Term.Print(env.Term.Bold("Passcode: "+passcode) + "\nWrite it down, and keep the old one too: one of the two is now yours.\n")
 	}
 	return err
 }

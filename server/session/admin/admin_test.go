@@ -194,3 +194,10 @@ func TestAdminsFileIsReadAgain(t *testing.T) {
 	Must(t, os.Remove(path))
 	Contains(t, bobs.Do("admin bans"), "Only an admin")
 }
+
+func TestAPasscodeGivenToAnAdminCommandIsNotLogged(t *testing.T) {
+	t.Parallel()
+	node, admin := StartWithAdmin(t, "")
+	WantFailure(t, node.Run(t, admin, "admin passcode ada 7K3M-9QXA-B2DE", ""), 1, "no player")
+	WantText(t, Events[struct{ Command string }](t, node.Log, "admin command")[0].Command, "admin passcode ada (hidden)")
+}

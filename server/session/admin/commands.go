@@ -2,7 +2,10 @@
 package admin
 
 import (
+	"strings"
+
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 )
@@ -28,7 +31,7 @@ var Commands = command.Table{
 }
 
 // asAdmin makes a command that only admins may run, and that the log records
-// at any level. No admin command takes a secret, so its line is safe there.
+// at any level.
 func asAdmin(run func(*command.Env, hub.Admin, cmdline.Args) error) command.Handler {
 	return func(env *command.Env, args cmdline.Args) error {
 		admin, err := env.Visitor.Admin()
@@ -37,7 +40,19 @@ func asAdmin(run func(*command.Env, hub.Admin, cmdline.Args) error) command.Hand
 		}
 		_, _ = env.Visitor.Player() // gives a new key a name for the log; without one, the key says who
 		err = run(env, admin, args)
-		env.Event(env.Log.Log()).Str("level", "info").Str("key", env.Visitor.Key).Str("command", args.Line).Err(err).Msg("admin command")
+		env.Event(env.Log.Log()).Str("level", "info").Str("key", env.Visitor.Key).Str("command", withoutSecrets(args.Line)).Err(err).Msg("admin command")
 		return err
 	}
+}
+
+// withoutSecrets is for the log. No admin command takes a passcode, but somebody
+// may think that admin passcode does.
+func withoutSecrets(line string) string {
+	words := strings.Fields(line)
+	for i, word := range words {
+		if codes.LooksSecret(word) {
+			words[i] = "(hidden)"
+		}
+	}
+	return strings.Join(words, " ")
 }

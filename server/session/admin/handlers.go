@@ -84,6 +84,9 @@ func rename(env *command.Env, admin hub.Admin, args cmdline.Args) error {
 
 func resetPasscode(env *command.Env, admin hub.Admin, args cmdline.Args) error {
 	passcode, err := admin.ResetPasscode(args.Text())
+	if err != nil && passcode != "" {
+		env.Term.Print("Passcode: " + passcode + "\nIt may have replaced the old one. To be sure, run this again.\n")
+	}
 	return done(env, err, "Passcode: "+passcode+"\nThe player's old passcode and SSH keys no longer work.")
 }
 
