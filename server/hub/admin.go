@@ -24,6 +24,9 @@ type Admin struct{ hub *Hub }
 // IsAdmin reports whether the visitor has proven an admin's key.
 func (v *Visitor) IsAdmin() bool { return v.checkAdmin() == nil }
 
+// NeedsTouch reports whether a FIDO key must be touched to log in, as an admin's must.
+func (h *Hub) NeedsTouch(fingerprint string) bool { return h.admins.NeedsTouch(fingerprint) }
+
 func (v *Visitor) checkAdmin() error { return v.hub.admins.Check(v.Key, v.Peer.Addr(), time.Now()) }
 
 // Admin returns an admin's powers, and refuses anybody else.

@@ -133,6 +133,30 @@ func TestAFIDOKeyNeedsNoTouch(t *testing.T) {
 	WantText(t, node.Output(t, ada, "whoami"), "You are ada.\n")
 }
 
+func TestAnAdminsFIDOKeyMustBeTouchedUnlessItsLineSaysOtherwise(t *testing.T) {
+	t.Parallel()
+	key, admins := newSecurityKey(t), filepath.Join(t.TempDir(), "admins")
+	line := string(ssh.MarshalAuthorizedKey(key.public))
+	Must(t, os.WriteFile(admins, []byte(line), 0o600))
+	node := Start(t, func(c *server.Config) { c.Admins = admins })
+	boss := Login{User: "boss", Key: &Key{Signer: key}}
+	if _, err := node.DialSSH(t, boss, "", ""); err == nil {
+		t.Error("the key came in untouched")
+	}
+	waiver := &ssh.Certificate{Key: key.public, CertType: ssh.UserCert, ValidPrincipals: []string{"boss"}}
+	waiver.Extensions = map[string]string{"no-touch-required": ""}
+	Must(t, waiver.SignCert(rand.Reader, NewKey(t).Signer))
+	certified, err := ssh.NewCertSigner(waiver, key)
+	Must(t, err)
+	WantFailure(t, node.Run(t, Login{User: "boss", Key: &Key{Signer: certified}}, "admin bans", ""), 1, "Only an admin")
+
+	key.touched = 1
+	node.Output(t, boss, "admin bans")
+	key.touched = 0
+	Must(t, os.WriteFile(admins, []byte("no-touch-required "+line), 0o600))
+	node.Output(t, boss, "admin bans")
+}
+
 func TestASilentSessionGetsKeepalives(t *testing.T) {
 	t.Parallel()
 	node := Start(t, func(c *server.Config) { c.Limits.Keepalive = time.Millisecond })

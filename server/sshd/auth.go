@@ -14,13 +14,10 @@ const provenKey = "proven-key"
 
 var errOfferKey = errors.New("offer a key, if there is one")
 
-// noTouchRequired admits a FIDO key that was made to sign without a touch.
-var noTouchRequired = map[string]string{"no-touch-required": ""}
-
 // newConfig lets everybody in without a question, and learns a key only once
 // the client has signed with it. gliderlabs' own key handler would also keep a
 // key that was merely offered.
-func newConfig() *gossh.ServerConfig {
+func newConfig(h *hub.Hub) *gossh.ServerConfig {
 	return &gossh.ServerConfig{
 		NoClientAuthCallback: func(client gossh.ConnMetadata) (*gossh.Permissions, error) {
 			if isGuest(client) {
@@ -28,8 +25,8 @@ func newConfig() *gossh.ServerConfig {
 			}
 			return nil, errOfferKey
 		},
-		PublicKeyCallback: func(gossh.ConnMetadata, gossh.PublicKey) (*gossh.Permissions, error) {
-			return &gossh.Permissions{Extensions: noTouchRequired}, nil
+		PublicKeyCallback: func(_ gossh.ConnMetadata, key gossh.PublicKey) (*gossh.Permissions, error) {
+			return admitKey(h, key)
 		},
 		VerifiedPublicKeyCallback: func(_ gossh.ConnMetadata, key gossh.PublicKey, _ *gossh.Permissions, _ string) (*gossh.Permissions, error) {
 			return &gossh.Permissions{Extensions: map[string]string{provenKey: access.Fingerprint(key)}}, nil
@@ -43,6 +40,18 @@ func newConfig() *gossh.ServerConfig {
 			return &gossh.Permissions{}, nil
 		},
 	}
+}
+
+// admitKey lets a FIDO key sign without a touch, unless it is an admin's.
+func admitKey(h *hub.Hub, key gossh.PublicKey) (*gossh.Permissions, error) {
+	const noTouch = "no-touch-required"
+	if !strings.HasPrefix(key.Type(), "sk-") || !h.NeedsTouch(access.Fingerprint(key)) {
+		return &gossh.Permissions{Extensions: map[string]string{noTouch: ""}}, nil
+	}
+	if _, ok := key.(*gossh.Certificate); ok { // anyone can make one that waives the touch
+		return nil, errOfferKey
+	}
+	return &gossh.Permissions{}, nil
 }
 
 func isGuest(client gossh.ConnMetadata) bool { return strings.EqualFold(client.User(), "guest") }

@@ -35,7 +35,7 @@ func Transport(sessions *session.Service, keys hostkeys.Keys) (gate.Transport, e
 	server := &ssh.Server{
 		Version: version,
 		ConnCallback: func(ctx ssh.Context, c net.Conn) net.Conn {
-			config := newConfig()
+			config := newConfig(sessions.Hub)
 			chooseAlgorithms(config, keys, c.(*conn).peekOffer())
 			ctx.SetValue(configKey{}, config)
 			return c

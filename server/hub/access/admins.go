@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"guess.example.org/guess/server/hub/refusal"
 )
@@ -61,6 +64,15 @@ func (a *Admins) Check(fingerprint string, from netip.Addr, now time.Time) error
 	return err
 }
 
+// NeedsTouch reports whether a key is an admin's that, if it is a FIDO key, must
+// be touched. As with sshd, only no-touch-required on its line lifts that.
+func (a *Admins) NeedsTouch(fingerprint string) bool {
+	a.Refresh()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.keys[fingerprint], func(g grant) bool { return !g.noTouch })
+}
+
 // Refresh is reload for a running server: a file that is gone means no admins.
 func (a *Admins) Refresh() {
 	err := a.reload()
@@ -92,16 +104,26 @@ func (a *Admins) reload() error {
 
 func (a *Admins) parse() {
 	a.keys = map[string][]grant{}
-	for i, line := range strings.Split(strings.TrimPrefix(a.text, "\ufeff"), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+	// PowerShell and Notepad save with a byte-order mark, or as UTF-16. Appending
+	// leaves marks and NULs in the middle of a file.
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), a.text) // what it cannot decode will not parse
+	text = strings.NewReplacer("\ufeff", "", "\xff\xfe", "", "\x00", "").Replace(text)
+	var revoked []string
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
+		revoked = append(revoked, revokedKey(line))
 		fingerprint, g, err := parseGrant(line)
 		if err != nil { // the line is not shown: it may be a private key, put there by mistake
 			a.log.Warn().Str("file", a.path).Int("line", i+1).Msgf("line %d of the admins file is ignored: %s", i+1, err)
 			continue
 		}
 		a.keys[fingerprint] = append(a.keys[fingerprint], g)
+	}
+	for _, fingerprint := range revoked {
+		delete(a.keys, fingerprint)
 	}
 	a.log.Info().Str("file", a.path).Int("keys", len(a.keys)).Msg("admins read")
 }

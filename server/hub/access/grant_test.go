@@ -17,7 +17,8 @@ func TestOptionsRestrictAnAdminsKey(t *testing.T) {
 		options, address string
 		want             error
 	}{
-		{`restrict,command="from=1.1.1.1"`, "192.0.2.7", nil},
+		{`restrict,environment="from=1.1.1.1"`, "192.0.2.7", nil},
+		{`no-pty,no-X11-forwarding,permitopen="a:1",no-touch-required`, "192.0.2.7", nil},
 		{`FROM="192.0.2.7"`, "192.0.2.7", nil},
 		{`from="192.0.2.7"`, "192.0.2.70", errAdminElsewhere},
 		{`from="10.0.0.0/8, 192.0.2.0/24"`, "192.0.2.7", nil},
@@ -47,15 +48,27 @@ func TestOptionsRestrictAnAdminsKey(t *testing.T) {
 
 func TestARestrictionThatCannotBeKeptVoidsItsLine(t *testing.T) {
 	for options, reason := range map[string]string{
-		`from=""`:                    "from= takes",
-		`from="*.example.org"`:       "no host names",
-		`from="*,!*.cafe.de"`:        "no host names",
-		`from="*,!!10.*"`:            "from= takes",
-		`from="*,!10.0.0.0/99"`:      "from= takes",
-		`from="10.0.0.1",from="*"`:   "twice",
-		`expiry-time="2030-01-01"`:   "YYYYMMDD",
-		`cert-authority,no-user-rc`:  "list each key",
-		`no-pty from="192.0.2.0/24"`: "no public key",
+		`restrict,command="admin export --csv"`: `"command="`,
+		`form="192.0.2.1"`:                      `"form="`,
+		`expiry_time="20200101"`:                `"expiry_time="`,
+		`verify-required`:                       `"verify-required"`,
+		`principals="ada"`:                      `"principals="`,
+		`restrict="x"`:                          `"restrict="`,
+		`from`:                                  `"from"`,
+		`from=10.0.0.1,10.0.0.2`:                `"10.0.0.2"`,
+		`guess.example.org`:                     `"guess.example.org"`,
+		`@revoked`:                              "marker",
+		`@cert-authority *`:                     "marker",
+		someKey + " ada@home":                   "two keys",
+		`from=""`:                               "from= takes",
+		`from="*.example.org"`:                  "no host names",
+		`from="*,!*.cafe.de"`:                   "no host names",
+		`from="*,!!10.*"`:                       "from= takes",
+		`from="*,!10.0.0.0/99"`:                 "from= takes",
+		`from="10.0.0.1",from="*"`:              "twice",
+		`expiry-time="2030-01-01"`:              "YYYYMMDD",
+		`cert-authority,no-user-rc`:             "list each key",
+		`no-pty from="192.0.2.0/24"`:            "no public key",
 	} {
 		if _, _, err := parseGrant(options + " " + someKey); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%s: got %v, want %q", options, err, reason)

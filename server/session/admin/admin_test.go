@@ -175,7 +175,7 @@ func TestAdminsFileIsReadAgain(t *testing.T) {
 	if _, err := server.Start(server.Config{Data: t.TempDir(), SSH: "0", Admins: path}); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("starting without the file: %v", err)
 	}
-	text := "\ufeff# staff\r\n\r\nssh-ed25519 SECRET\r\n" + `no-pty,from="127.0.0.1",command="a b" ` + line(ada) + " ada@home\r\n# " + line(bob)
+	text := "\ufeff# staff\r\n\r\nssh-ed25519 SECRET\r\n" + `no-pty,from="127.0.0.1",environment="A=a b" ` + line(ada) + " ada@home\r\n# " + line(bob)
 	Must(t, os.WriteFile(path, []byte(text), 0o600))
 	node := Start(t, func(c *server.Config) { c.Admins = path })
 	Contains(t, node.Log.String(), "line 3 of the admins file")
