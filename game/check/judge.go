@@ -1,0 +1,306 @@
+// Package check judges a student's program against the classic dialogue, by
+// playing it or by reading a pasted run. The program draws its own secrets, so
+// they are inferred from its hints. The caller supplies all I/O and time limits.
+package check
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"guess.example.org/guess/game"
+)
+
+// A run is one execution of the student's program, as its screen shows it.
+type run interface {
+	// peek returns the next line without its line end. If the line is unfinished,
+	// it also returns why: io.EOF, ErrSilent or errEndless.
+	peek() (string, error)
+	// skip passes over the line that peek returned.
+	skip()
+	// answer passes over a prompt and returns what was typed at it, which in a
+	// live run is choice. If the prompt is not next, it returns what is, and false.
+	answer(prompt, choice string) (string, bool)
+}
+
+// A judge follows one run beside the classic dialogue, up to the first difference.
+type judge struct {
+	run    run
+	pasted *paste // nil in a live run
+	plan   plan
+	report *Report
+
+	// classic supplies the expected text. Its secret is always hit, so it can be
+	// made to count any game by as many misses as the student's program had.
+	classic *game.Classic
+	line    int      // the number of the line that is next
+	before  []string // the last few lines
+	input   []string // what was typed, a line for each game
+	answer  string   // the last answer to "play again?"
+	lengths []int    // of the finished games
+	secrets []int
+}
+
+const hit, miss = "1", "2"
+
+func newClassic() *game.Classic { return game.NewClassic(game.ClassicMax, game.Replay([]int{1})) }
+
+// The lines of the dialogue that others are recognised by.
+var (
+	opening              = lines(newClassic().Start().Text)
+	thinking             = opening[len(opening)-1]
+	againPrompt, closing = shortestGame()
+	classicSpan          = game.Span{Low: 1, High: game.ClassicMax}
+)
+
+func shortestGame() (prompt string, results []string) {
+	classic := newClassic()
+	classic.Start()
+	prompt = classic.Answer(hit).Prompt.Text
+	return prompt, lines(classic.Leave().Text)[1:]
+}
+
+func lines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+
+func reply(hint game.Hint, count int) string { return lines(game.ClassicReply(hint, count))[0] }
+
+func (j *judge) follow() {
+	j.classic = newClassic()
+	step := j.classic.Start()
+	for !step.Done {
+		if !j.expect(step.Text) || !j.game() {
+			return
+		}
+		answer, ok := j.ask(againPrompt, j.plan.again(j.lengths))
+		if !ok {
+			return
+		}
+		j.answer = answer
+		j.report.tried[answer] = true
+		if !yesOrNo(answer) {
+			if step, ok = j.skipAnswer(); !ok {
+				return
+			}
+			continue
+		}
+		step = j.classic.Answer(answer)
+	}
+	j.results(lines(step.Text))
+}
+
+// game follows one game from its first prompt to the blank line after its win.
+func (j *judge) game() bool {
+	j.input = append(j.input, "")
+	var moves []game.Move
+	for left := classicSpan; ; {
+		typed, ok := j.ask(game.GuessPrompt.Text, strconv.Itoa(choose(len(j.lengths), len(moves), left)))
+		if !ok {
+			return false
+		}
+		guess, isNumber := game.ParseNumber(typed)
+		got, _ := j.run.peek()
+		hint := hintOf(got)
+		if !isNumber || (!classicSpan.Holds(guess) && hint != game.Correct) {
+			return j.skipGame(len(moves))
+		}
+		moves = append(moves, game.Move{Guess: guess, Hint: hint})
+		if hint == "" {
+			j.differ(reply(possibleHint(left, guess), len(moves)), got)
+			return false
+		}
+		if !fits(left, moves[len(moves)-1:]) {
+			j.contradiction(left, moves)
+			return false
+		}
+		if hint == game.Correct {
+			j.secrets = append(j.secrets, guess)
+			return j.win(len(moves))
+		}
+		if !j.expect(reply(hint, len(moves))) {
+			return false
+		}
+		left = left.After(guess, hint)
+	}
+}
+
+func (j *judge) win(count int) bool {
+	for range count - 1 {
+		j.classic.Answer(miss)
+	}
+	text := j.classic.Answer(hit).Text
+	if got, _ := j.run.peek(); count == 1 && got == strings.TrimSuffix(reply(game.Correct, 1), "es") {
+		text = strings.Replace(text, "guesses", "guess", 1)
+	}
+	if !j.expect(text) {
+		return false
+	}
+	j.lengths = append(j.lengths, count)
+	j.report.Games++
+	return true
+}
+
+// contradiction reports the last move, whose hint leaves no possible secret.
+func (j *judge) contradiction(left game.Span, moves []game.Move) {
+	last := moves[len(moves)-1]
+	got, _ := j.run.peek()
+	problem := j.problem(reply(possibleHint(left, last.Guess), len(moves)), got)
+	// "lower" at 1 comes of swapped hints, or of a secret of 0. A guess at the
+	// other end tells which.
+	if last.Hint != game.Correct && fits(anyNumber, moves) {
+		j.pass(got)
+		typed, asked := j.run.answer(game.GuessPrompt.Text, strconv.Itoa(game.ClassicMax+1-last.Guess))
+		if guess, ok := game.ParseNumber(typed); asked && ok {
+			next, _ := j.run.peek()
+			if hint := hintOf(next); hint != "" {
+				moves = append(moves, game.Move{Guess: guess, Hint: hint})
+			}
+		}
+	}
+	problem.Hint = hintsCause(moves)
+	j.report.Problems = append(j.report.Problems, problem)
+}
+
+// results compares the last lines. Each wrong figure is a problem of its own.
+func (j *judge) results(want []string) {
+	for i, line := range want {
+		got, unfinished := j.run.peek()
+		if i == len(want)-1 { // the assignment's log does not show whether it has a line end
+			unfinished = nil
+			if j.pasted != nil && runsOn(got, line) {
+				got = line // the shell's prompt follows
+			}
+		}
+		if got != line || unfinished != nil {
+			j.differ(line, got)
+			if unfinished != nil || !sameButFigure(line, got) {
+				return
+			}
+		}
+		j.pass(got)
+	}
+	j.report.longMean = j.report.longMean || longMean(j.lengths)
+	j.report.variedGames = j.report.variedGames || varied(j.lengths)
+	if j.pasted == nil {
+		j.expectEnd()
+	}
+	if hint := secretsCause(j.secrets); hint != "" {
+		j.report.Problems = append(j.report.Problems, Problem{Hint: hint, Input: j.recentInput()})
+	}
+}
+
+func (j *judge) expectEnd() {
+	const mostBlankLines = 10 // the assignment's log could not show these either
+	got, unfinished := j.run.peek()
+	for blank := 0; got == "" && unfinished == nil && blank < mostBlankLines; blank++ {
+		j.pass(got)
+		got, unfinished = j.run.peek()
+	}
+	if got != "" || !errors.Is(unfinished, io.EOF) {
+		problem := j.problem("", got)
+		problem.Hint = "The program must end after the overall results, and print nothing more."
+		problem.noneExpected = true
+		if problem.noneGot && got == "" {
+			problem = Problem{Hint: "The program is still running after the overall results. It must end there."}
+		}
+		j.report.Problems = append(j.report.Problems, problem)
+	}
+}
+
+// expect passes over the lines of text, or reports the first that differs.
+func (j *judge) expect(text string) bool {
+	for _, want := range lines(text) {
+		got, unfinished := j.run.peek()
+		if got != want || unfinished != nil {
+			j.differ(want, got)
+			return false
+		}
+		j.pass(got)
+	}
+	return true
+}
+
+// ask returns what was typed at a prompt, or reports what stood in its place.
+func (j *judge) ask(prompt, choice string) (string, bool) {
+	text, ok := j.run.answer(prompt, choice)
+	if !ok {
+		j.differ(prompt, text)
+		return "", false
+	}
+	j.input[len(j.input)-1] += " " + text
+	j.remember(prompt + text)
+	return text, true
+}
+
+func (j *judge) pass(line string) {
+	j.run.skip()
+	j.remember(line)
+}
+
+func (j *judge) remember(line string) {
+	const context = 3
+	j.line++
+	j.before = append(j.before[max(0, len(j.before)+1-context):], line)
+}
+
+func (j *judge) differ(want, got string) {
+	problem := j.problem(want, got)
+	problem.Hint = j.cause(want, got)
+	j.report.Problems = append(j.report.Problems, problem)
+}
+
+func (j *judge) problem(want, got string) Problem {
+	_, unfinished := j.run.peek()
+	problem := Problem{Line: j.line, Expected: want, Got: Escape(got), Input: j.recentInput(), noneGot: unfinished != nil}
+	if j.pasted != nil {
+		problem.Line = j.pasted.next + 1
+	}
+	for _, line := range j.before {
+		problem.Before = append(problem.Before, clip(Escape(line)))
+	}
+	return problem
+}
+
+func (j *judge) recentInput() (input []string) {
+	const mostGames = 12
+	for i := max(0, len(j.input)-mostGames); i < len(j.input); i++ {
+		if j.input[i] != "" {
+			input = append(input, fmt.Sprintf("game %d:%s", i+1, Escape(j.input[i])))
+		}
+	}
+	return input
+}
+
+// hintOf is what a line seems to mean, however it is spelt. It is empty if that is unclear.
+func hintOf(line string) game.Hint {
+	switch word := letters(line); {
+	case strings.HasPrefix(word, string(game.Higher)):
+		return game.Higher
+	case strings.HasPrefix(word, string(game.Lower)):
+		return game.Lower
+	case strings.Contains(word, "gotit"), strings.HasSuffix(word, "guesses"):
+		return game.Correct
+	}
+	return ""
+}
+
+// possibleHint is a hint that guess could get, with the secret among left.
+func possibleHint(left game.Span, guess int) game.Hint {
+	hunt := game.Hunt{Secret: left.Median()}
+	return hunt.Hint(guess)
+}
+
+var anyNumber = game.Span{Low: math.MinInt32, High: math.MaxInt32}
+
+// fits reports whether some secret in span would have drawn all the hints.
+func fits(span game.Span, moves []game.Move) bool {
+	for _, move := range moves {
+		if move.Hint == game.Correct && !span.Holds(move.Guess) {
+			return false
+		}
+		span = span.After(move.Guess, move.Hint)
+	}
+	return span.Low <= span.High
+}
