@@ -22,6 +22,7 @@ type cli struct {
 	Backup  backupCommand  `cmd:"" help:"Copy the embedded database, also while serving."`
 	Restore restoreCommand `cmd:"" help:"Put a backup in place of the embedded database."`
 	Move    moveCommand    `cmd:"" help:"Copy the embedded database into an empty PostgreSQL."`
+	Check   checkCommand   `cmd:"" help:"Check a student's program against the assignment."`
 	Verify  verifyCommand  `cmd:"" help:"Recompute a tournament from its export."`
 	Health  healthCommand  `cmd:"" help:"Ask a server on this machine whether it can store results."`
 	Version versionCommand `cmd:"" help:"Show the version and commit."`

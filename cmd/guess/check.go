@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"guess.example.org/guess/game/check"
+)
+
+type checkCommand struct {
+	JSON    bool     `help:"Print the report as JSON."`
+	Command []string `arg:"" help:"The program and its arguments, as in: guess check -- java Guess. It runs with your rights."`
+}
+
+// checkTimes are the time limits of a check, on a machine that is not busy.
+type checkTimes struct {
+	start time.Duration // until the first prompt
+	reply time.Duration // from each input to the next prompt
+	games time.Duration // for the run of a thousand games
+}
+
+var defaultCheckTimes = checkTimes{start: 8 * time.Second, reply: 3 * time.Second, games: 4 * time.Second}
+
+func (c *checkCommand) Run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	killStrays := adoptStrays()
+	report := checkProgram(ctx, c.Command, defaultCheckTimes)
+	killStrays()
+	if c.JSON {
+		_ = json.NewEncoder(os.Stdout).Encode(report) // the status still tells
+	} else {
+		fmt.Print(report)
+	}
+	return exitStatus(report.Status())
+}
+
+func checkProgram(ctx context.Context, command []string, times checkTimes) check.Report {
+	var running *program
+	report := check.Thorough(func() (_ check.Program, err error) {
+		running.stop()
+		running, err = startProgram(ctx, command, times)
+		return running, err
+	}, func() bool { return overdue(running.started, times.games) })
+	stderr := running.stop()
+	if ctx.Err() != nil {
+		return check.Unjudged("The check was interrupted.")
+	}
+	for line := range strings.Lines(stderr) {
+		report.Stderr = append(report.Stderr, check.Escape(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), "\r\n")))
+	}
+	return report
+}
+
+// overdue reports whether a time limit has passed. The limit grows with the
+// machine's load, where Linux tells it, so that a busy machine fails nobody.
+func overdue(since time.Time, limit time.Duration) bool {
+	const mostStretch = 10
+	elapsed := time.Since(since)
+	if elapsed < limit {
+		return false
+	}
+	var lastMinute, older, runnable float64
+	load, _ := os.ReadFile("/proc/loadavg")
+	_, _ = fmt.Sscanf(string(load), "%f %f %f %f/", &lastMinute, &older, &older, &runnable)
+	stretch := min(max(lastMinute, runnable)/float64(runtime.NumCPU()), mostStretch)
+	return elapsed.Seconds() >= limit.Seconds()*stretch
+}
