@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/admin"
+	"guess.example.org/guess/server/session/checker"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/games"
@@ -32,6 +33,7 @@ var topics = []topic{
 	{"Results", results.Commands, 3},
 	{"You", account.Commands, 2},
 	{"Rooms", room.Commands, 3},
+	{"Labs", checker.Commands, 1},
 }
 
 var lobbyCommands = command.Table{

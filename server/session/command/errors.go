@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"strconv"
 
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/refusal"
@@ -21,6 +22,11 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// A Status ends a command that has said all that it had to.
+type Status int
+
+func (s Status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
+
 // Report tells the player why a command failed, and returns its exit status.
 func (env *Env) Report(err error) int {
 	if err == nil {
@@ -28,6 +34,9 @@ func (env *Env) Report(err error) int {
 	}
 	if env.Term.Ending() != nil {
 		return ExitRefused // the console has the last word
+	}
+	if status, ok := errors.AsType[Status](err); ok {
+		return int(status)
 	}
 	if usage, ok := errors.AsType[cmdline.UsageError](err); ok {
 		env.Term.Error(string(usage))
