@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,9 @@ func openDatabase(t *testing.T, driver, address string) *sql.DB {
 	return db
 }
 
+// addedSinceV1 is the keys that answers have gained.
+var addedSinceV1 = regexp.MustCompile(`"daily":(\{[^}]*\}|\[[^\]]*\]),`)
+
 func checkV1Answers(t *testing.T, data, db string) {
 	admin := servertest.NewLogin(t, "root")
 	node := servertest.Start(t, func(c *server.Config) { c.Data, c.DB, c.Admins = data, db, admin.Key.Save(t)+".pub" })
@@ -48,7 +52,7 @@ func checkV1Answers(t *testing.T, data, db string) {
 	answers := v1File(t, "answers.txt") + "$ room " + servertest.Decode[tournament.Export](t, export).Code + " export\n" + export
 	for _, exchange := range strings.Split(answers, "$ ")[1:] {
 		command, want, _ := strings.Cut(exchange, "\n")
-		if got := node.Output(t, admin, command); got != want {
+		if got := addedSinceV1.ReplaceAllString(node.Output(t, admin, command), ""); got != want {
 			t.Errorf("%s:\ngot  %swant %s", command, got, want)
 		}
 	}

@@ -63,7 +63,7 @@ func (v *Visitor) Board(q results.BoardQuery) (results.Board, error) {
 func (v *Visitor) Place(mode game.Mode) (results.Board, error) {
 	owner, savedAt := v.owner(), v.savedAt
 	return worker.WithTimeout(func() (results.Board, error) {
-		return v.hub.totals.Board(results.BoardQuery{Mode: mode, By: results.BySkill, Period: store.AllTime}, owner, savedAt)
+		return v.hub.totals.Board(results.MainBoard(mode), owner, savedAt)
 	})
 }
 

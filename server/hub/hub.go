@@ -113,7 +113,9 @@ func (h *Hub) start(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	h.totals = results.NewTotals(h.store, h.workers, h.recorder.Failing)
+	if h.totals, err = results.StartTotals(h.store, h.workers, h.recorder.Failing); err != nil {
+		return err
+	}
 	h.rooms = rooms.NewList(rooms.Config{Store: h.store, Node: h.node, Workers: h.workers, Log: h.log, Online: h.presence.Online})
 	h.resumables = results.NewResumables(h.store)
 	h.subscribe()
@@ -123,7 +125,6 @@ func (h *Hub) start(config Config) (err error) {
 		h.limiter.Reset()
 		return h.store.Prune(h.workers.Context(), h.store.Now())
 	})
-	h.workers.Every(time.Second, "finishing earlier writes", func() error { return h.store.CatchUp(h.workers.Context()) })
 	idle := cmp.Or(config.Idle, 24*time.Hour) // even without a limit, a daily must end
 	h.workers.Every(min(idle/2, time.Minute), "charging idle games", func() error { return h.resumables.Expire(idle) })
 	if config.AdminsFile != "" { // so that the log tells of a bad line at once

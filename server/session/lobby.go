@@ -8,7 +8,6 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub/codes"
-	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
@@ -149,7 +148,7 @@ func place(env *command.Env, mode game.Mode) string {
 	case err != nil:
 		return ""
 	case board.Own == nil:
-		return fmt.Sprintf(" You get a place after %d games.", results.RankedFrom)
+		return fmt.Sprintf(" You get a place after %d games.", mode.Info().RankedFrom)
 	default:
 		return fmt.Sprintf(" Your place: %d of %d.", board.Own.Rank, board.Ranked)
 	}

@@ -10,12 +10,6 @@ import (
 // lastTallied is the seq of the last game that the totals include.
 const lastTallied = `(SELECT value FROM counters WHERE name = 'tallied')`
 
-// Untallied reports whether Tally has work to do.
-func (r Reader) Untallied() (bool, error) {
-	tallied, last, err := r.tallyRange()
-	return tallied < last, err
-}
-
 func (r Reader) tallyRange() (tallied, last int64, err error) {
 	err = r.row(query(`SELECT `+lastTallied+`, COALESCE(MAX(seq), 0) FROM games`), &tallied, &last)
 	return tallied, last, err
@@ -33,19 +27,6 @@ func (s *Store) Tally(ctx context.Context) error {
 		err = cmp.Or(err, ctx.Err())
 	}
 	return err
-}
-
-// Tally is being replaced by Store.Tally.
-func (tx Tx) Tally() error {
-	for {
-		tallied, last, err := tx.tallyRange()
-		if err != nil || tallied >= last {
-			return err
-		}
-		if _, err := tx.tallyPiece(last); err != nil {
-			return err
-		}
-	}
 }
 
 // tallyPiece returns how far it came on the way to the game at goal.

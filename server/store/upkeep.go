@@ -84,6 +84,3 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 func deletePiece(table, key, where string, args ...any) statement {
 	return query(`DELETE FROM `+table+` WHERE (`+key+`) IN (SELECT `+key+` FROM `+table+` WHERE `+where+` LIMIT ?)`, append(args, Piece)...)
 }
-
-// Prune is being replaced by Store.Prune.
-func (tx Tx) Prune(time.Time) error { return nil }

@@ -7,11 +7,13 @@ import (
 	"sync"
 	"time"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/store"
 )
 
 // A table is the players' totals in one mode and period, and their rankings.
 type table struct {
+	tableKey
 	slot, generation int64
 
 	mu       sync.Mutex
@@ -21,10 +23,37 @@ type table struct {
 	rankings map[Order][]*store.BoardRow
 }
 
+func newTable(key tableKey, slot, generation int64) *table {
+	return &table{tableKey: key, slot: slot, generation: generation, rows: map[int64]*store.BoardRow{}, rankings: map[Order][]*store.BoardRow{}}
+}
+
+func (t *table) board(q BoardQuery, asker int64) Board {
+	ranking := t.ranking(q.By)
+	wanted := ranking[min(max(q.Offset, 0), len(ranking)):]
+	board := Board{Rows: make([]BoardRow, min(q.Limit, len(wanted))), Ranked: len(ranking)}
+	for i := range board.Rows {
+		board.Rows[i] = q.By.publish(wanted[i], t.place(q.By, wanted[i]))
+	}
+	if own := t.rows[asker]; own != nil && t.ranks(q.By, own) {
+		board.Own = new(q.By.publish(own, t.place(q.By, own)))
+	}
+	return board
+}
+
+// place counts those who are ahead of a row. In the daily, equal scores share a place.
+func (t *table) place(by Order, row *store.BoardRow) int {
+	compare := by.compare
+	if t.mode == game.ModeDaily {
+		compare = by.compareScores
+	}
+	ahead, _ := slices.BinarySearchFunc(t.ranking(by), row, compare)
+	return ahead
+}
+
 func (t *table) ranking(by Order) []*store.BoardRow {
 	ranking, ok := t.rankings[by]
 	if !ok {
-		ranking = by.sorted(slices.Collect(maps.Values(t.rows)))
+		ranking = t.sorted(by, slices.Collect(maps.Values(t.rows)))
 		t.rankings[by] = ranking
 	}
 	return ranking
@@ -43,7 +72,7 @@ func (t *table) update(changed []*store.BoardRow) {
 		t.rows[row.Player], t.version = row, max(t.version, row.Version)
 	}
 	for by, ranking := range t.rankings {
-		t.rankings[by] = by.with(by.without(ranking, by.sorted(replaced)), by.sorted(changed))
+		t.rankings[by] = by.with(by.without(ranking, t.sorted(by, replaced)), t.sorted(by, changed))
 	}
 }
 
@@ -70,19 +99,28 @@ func (by Order) with(ranking, rows []*store.BoardRow) []*store.BoardRow {
 }
 
 // sorted returns those of the rows that rank, in order.
-func (by Order) sorted(rows []*store.BoardRow) []*store.BoardRow {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row *store.BoardRow) bool { return !by.ranks(row) })
+func (t *table) sorted(by Order, rows []*store.BoardRow) []*store.BoardRow {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *store.BoardRow) bool { return !t.ranks(by, row) })
 	slices.SortFunc(rows, by.compare)
 	return rows
 }
 
-func (by Order) ranks(row *store.BoardRow) bool {
-	return row.Games >= RankedFrom || (by == ByGames && row.Games > 0)
+func (t *table) ranks(by Order, row *store.BoardRow) bool {
+	least := int64(t.mode.Info().RankedFrom)
+	if by == ByGames {
+		least = 1
+	}
+	// A game that waited through a restore may have an owner who is no player.
+	return row.Games >= least && row.Name != ""
 }
 
 // compare puts the better first. Ties go to more games, then to the earlier player.
 func (by Order) compare(a, b *store.BoardRow) int {
-	return cmp.Or(cmp.Compare(by.average(a), by.average(b)), cmp.Compare(b.Games, a.Games), cmp.Compare(a.Player, b.Player))
+	return cmp.Or(by.compareScores(a, b), cmp.Compare(b.Games, a.Games), cmp.Compare(a.Player, b.Player))
+}
+
+func (by Order) compareScores(a, b *store.BoardRow) int {
+	return cmp.Compare(by.average(a), by.average(b))
 }
 
 // average counts charged games too. Equal fractions divide to the same float.

@@ -9,7 +9,14 @@ import (
 )
 
 // Modes are the modes that have totals, in the order in which they are shown.
-var Modes = []game.Mode{game.ModeClassic, game.ModeGuesser, game.ModeNine, game.ModeTournament}
+var Modes = func() (modes []game.Mode) {
+	for _, info := range game.Modes {
+		if info.HasTotals {
+			modes = append(modes, info.Mode)
+		}
+	}
+	return modes
+}()
 
 // Figures are totals as players see them. An average over no games is nil.
 type Figures struct {
@@ -32,8 +39,8 @@ func figuresOf(t store.Totals) Figures {
 	return f
 }
 
-// ModeStats are the figures of one mode. Rank is on its all-time board by
-// skill, and nil for who is not on it.
+// ModeStats are the figures of one mode. Rank is on its MainBoard, and nil for
+// who is not on it.
 type ModeStats struct {
 	Figures
 	Rank *int `json:"rank"`
@@ -86,8 +93,8 @@ func (t *Totals) Stats(owner int64, name string, savedAt time.Time) (Stats, erro
 			totals, counts[i] = totals.Plus(bucket), bucket.Games
 		}
 		figures := ModeStats{Figures: figuresOf(totals)}
-		if name != "" && HasBoard(mode) && totals.Games >= RankedFrom {
-			board, err := t.Board(BoardQuery{Mode: mode, By: BySkill, Period: store.AllTime}, owner, savedAt)
+		if info := mode.Info(); name != "" && info.HasBoard && totals.Games >= int64(info.RankedFrom) {
+			board, err := t.Board(MainBoard(mode), owner, savedAt)
 			if err != nil {
 				return Stats{}, err
 			}

@@ -83,7 +83,7 @@ func TestStatsAndReviewOfTheClassicLog(t *testing.T) {
 		const none = `{"games":0,"guesses":0,"guesses_per_game":null,"max_guesses":0,"abandoned":0,"waste_per_game":null,"rank":null}`
 		Contains(t, node.Output(t, Login{}, "stats ADA --json"), `{"name":"ada","modes":{"classic":{"games":3,"guesses":25,`+
 			`"guesses_per_game":8.333333333333334,"max_guesses":12,"abandoned":0,"waste_per_game":2.347,"rank":null},`+
-			`"guesser":`+none+`,"nine":`+none+`,"tournament":`+none+`}`)
+			`"daily":`+none+`,"guesser":`+none+`,"nine":`+none+`,"tournament":`+none+`}`)
 		Contains(t, node.Output(t, logins["ada"], "stats"), "   5 |####", "   6 |\n", "  12 |####")
 		Contains(t, node.Output(t, logins["ada"], "history"), "1.85", "3.61", "1.59")
 		Contains(t, node.Output(t, logins["ada"], "review"), "20  higher   1 to 100", "37 to 64", "Waste: 1.59")

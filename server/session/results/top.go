@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"slices"
 
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/cmdline"
@@ -32,12 +33,12 @@ func top(env *command.Env, args cmdline.Args) error {
 	case board.Ranked == 0 && query.By == results.ByGames:
 		env.Term.Print("No named player has finished a game yet.\n")
 	case board.Ranked == 0:
-		env.Term.Print(fmt.Sprintf("Nobody is ranked yet. It takes a name and %d finished games.\n", results.RankedFrom))
+		env.Term.Print(fmt.Sprintf("Nobody is ranked yet. It takes a name and %d finished games.\n", query.Mode.Info().RankedFrom))
 	case query.By == results.BySkill:
 		env.Term.Print("Waste is the guesses a game that your choices cost beyond perfect play.\n")
 	}
 	if board.Ranked > 0 && board.Own == nil && query.By != results.ByGames {
-		env.Term.Print(fmt.Sprintf("To get on this board, finish %d games under a name.\n", results.RankedFrom))
+		env.Term.Print(fmt.Sprintf("To get on this board, finish %d games under a name.\n", query.Mode.Info().RankedFrom))
 	}
 	return nil
 }
@@ -45,7 +46,7 @@ func top(env *command.Env, args cmdline.Args) error {
 func boardTable(board results.Board, by results.Order) *terminal.Table {
 	t := terminal.NewTable("rlrrr", "rank", "name", "waste", "guesses", "games")
 	rows := board.Rows
-	if own := board.Own; own != nil && own.Rank > len(rows) {
+	if own := board.Own; own != nil && !slices.ContainsFunc(rows, func(row results.BoardRow) bool { return row.Name == own.Name }) {
 		rows = append(rows, *own)
 	}
 	for _, row := range rows {
@@ -54,7 +55,7 @@ func boardTable(board results.Board, by results.Order) *terminal.Table {
 			guesses = row.Score // which counts abandoned games too
 		}
 		add := t.Add
-		if board.Own != nil && row.Rank == board.Own.Rank {
+		if board.Own != nil && row.Name == board.Own.Name {
 			add = t.AddOwn
 		}
 		add(view.Whole(row.Rank), row.Name, view.TwoPlaces(*row.WastePerGame), view.TwoPlaces(guesses), view.Whole(row.Games))
