@@ -67,6 +67,12 @@ func (v *Visitor) Place(mode game.Mode) (results.Board, error) {
 	})
 }
 
+// Streak counts the dailies that the visitor has won in a row. Like Place, it keeps nobody waiting.
+func (v *Visitor) Streak() (int, error) {
+	owner, db := v.owner(), v.hub.store
+	return worker.WithTimeout(func() (int, error) { return db.Streak(owner, store.Day.Slot(db.Now())) })
+}
+
 // History yields all of the visitor's games.
 func (v *Visitor) History() results.Games { return v.hub.totals.History(v.owner()) }
 

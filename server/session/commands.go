@@ -29,7 +29,7 @@ type topic struct {
 
 // topics are listed by help.
 var topics = []topic{
-	{"Games", games.Commands, 3},
+	{"Games", games.Commands, 4},
 	{"Results", results.Commands, 3},
 	{"You", account.Commands, 2},
 	{"Rooms", room.Commands, 3},

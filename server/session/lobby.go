@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/results"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
 	"guess.example.org/guess/server/view"
@@ -77,9 +78,9 @@ func expandShortcut(line string) string {
 }
 
 func greet(env *command.Env) {
-	env.Term.Print(env.Term.Bold("Welcome to Guess!") + "\n" + whoIsSeen(env) + "\n\n")
+	env.Term.Printf("%s\n%s\n%s\n", env.Term.Bold("Welcome to Guess!"), whoIsSeen(env), results.Standing(env))
 	for _, name := range featured {
-		if c := commands.Lookup(name); c != nil && (c.Offline || !env.Local) {
+		if c := commands.Lookup(name); c.Offline || !env.Local {
 			env.Term.Print("  " + env.Term.Accent(terminal.Pad(name, 10)) + c.Summary + "\n")
 		}
 	}
@@ -117,7 +118,7 @@ func commentOnGame(env *command.Env) {
 	info, guesses := g.Mode.Info(), view.Count(len(g.Guesses), "guess")
 	switch {
 	case g.Outcome == store.Won && info.HasBoard:
-		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), place(env, g.Mode)))
+		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), results.Place(env, g.Mode)))
 	case g.Outcome == store.Left && info.HasWaste:
 		env.Term.Print(fmt.Sprintf("You left after %s. That counts as waste %s, with %s for leaving.\n",
 			guesses, view.Millionths(g.Waste), view.TwoPlaces(g.Result().Penalty().Guesses())))
@@ -137,19 +138,4 @@ func commentOnLastWord(env *command.Env) {
 		env.Term.Print(fmt.Sprintf("Your %q only ended the game, and was not run. To run it, type it again.\n", word))
 	}
 	env.EndedSeries = ""
-}
-
-func place(env *command.Env, mode game.Mode) string {
-	if env.Visitor.Guest() {
-		return ""
-	}
-	board, err := env.Visitor.Place(mode)
-	switch {
-	case err != nil:
-		return ""
-	case board.Own == nil:
-		return fmt.Sprintf(" You get a place after %d games.", mode.Info().RankedFrom)
-	default:
-		return fmt.Sprintf(" Your place: %d of %d.", board.Own.Rank, board.Ranked)
-	}
 }

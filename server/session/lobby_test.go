@@ -45,14 +45,14 @@ func TestTheLobbyCommentsOnAGame(t *testing.T) {
 	}
 	c.Do("name ada")
 	c.PlayClassic(1)
-	Contains(t, c.Output(), "Your place: 1 of 1.")
+	Contains(t, c.Output(), "Your place in classic: 1 of 1.")
 }
 
 func TestTheFirstScreenAndHelpFitOneScreen(t *testing.T) {
 	t.Parallel()
 	node, admin := StartWithAdmin(t, "")
 	first := node.SSHLobby(t, Login{}).Output()
-	Contains(t, first, "  classic ", "  guesser ", "  join ", "  stats ", "  top ", "name YOURNAME", "login YOURNAME")
+	Contains(t, first, "  classic ", "  guesser ", "  daily ", "  join ", "  stats ", "  top ", "name YOURNAME", "login YOURNAME")
 	if strings.Contains(first, "adventure") {
 		t.Errorf("the first screen offers too much:\n%s", first)
 	}

@@ -108,7 +108,7 @@ func (svc *Service) Run(con *console.Console, client Client) {
 func (svc *Service) newEnv(con *console.Console, client *Client) *command.Env {
 	env := &command.Env{
 		Term: &terminal.Terminal{Console: con, Metrics: svc.Metrics, Limiter: client.Pace},
-		Hub:  svc.Hub, Log: &svc.Log, Metrics: svc.Metrics, Throttle: svc.Throttle, Secrets: svc.Secrets, Invitation: &svc.Invitation,
+		Hub:  svc.Hub, Log: &svc.Log, Throttle: svc.Throttle, Secrets: svc.Secrets, Invitation: &svc.Invitation,
 		Local: svc.Local, Alone: client.Command != "",
 	}
 	if tell := client.Page; tell != nil {
@@ -147,7 +147,7 @@ func endCause(env *command.Env) string {
 	case nil:
 		return "left"
 	case console.ErrIdle, console.ErrStalled:
-		env.Metrics.Refused(strings.ReplaceAll(ending.Cause, " ", "_"))
+		env.Term.Metrics.Refused(strings.ReplaceAll(ending.Cause, " ", "_"))
 	}
 	return ending.Cause
 }

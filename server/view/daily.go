@@ -30,4 +30,9 @@ func ShareLine(day string, review Review, streak int) string {
 const ShareLegend = "+ is a free guess, ~ a close one and x a costly one"
 
 // Streak says on how many days in a row a player has solved the daily.
-func Streak(days int) string { return "Your daily streak: " + Count(days, "day") + "." }
+func Streak(days int) string {
+	if days == 0 {
+		return "Solve the daily to start a streak."
+	}
+	return "Your daily streak: " + Count(days, "day") + "."
+}

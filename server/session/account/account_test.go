@@ -162,7 +162,7 @@ func TestLinkingKeys(t *testing.T) {
 func TestACommandAloneSaysThatItsLoginDoesNotLast(t *testing.T) {
 	t.Parallel()
 	node, bob := Start(t), NewLogin(t, "bob")
-	WantFailure(t, node.Run(t, Login{}, "host", ""), 1, "connect with no command")
+	WantFailure(t, node.Run(t, Login{}, "host", ""), 1, "Connect with no command")
 	named := node.Output(t, Login{}, "name ada")
 	for _, output := range []string{named, node.Run(t, Login{}, "login ada", CodeIn(t, named)).Stdout, node.Output(t, bob, "logout")} {
 		Contains(t, output, "ends with the command")

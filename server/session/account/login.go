@@ -7,6 +7,7 @@ import (
 	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/results"
 	"guess.example.org/guess/server/session/terminal"
 )
 
@@ -45,7 +46,7 @@ func Login(env *command.Env, name, passcode string) error {
 		return err
 	}
 	env.LastGame, env.LastRoom = nil, ""
-	env.Term.Print("Welcome back, " + env.Visitor.Name() + ".\n")
+	env.Term.Printf("Welcome back, %s.\n%s", env.Visitor.Name(), results.Standing(env))
 	warnOfTelnet(env)
 	offerEarlierGames(env)
 	return nil

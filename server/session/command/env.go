@@ -9,7 +9,6 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
@@ -30,7 +29,6 @@ type Env struct {
 
 	Hub        *hub.Hub
 	Log        *zerolog.Logger
-	Metrics    *metrics.Metrics
 	Throttle   *throttle.Throttle
 	Secrets    game.Secrets
 	Invitation *view.Invitation
@@ -54,6 +52,14 @@ type Env struct {
 	// LastRoom is for commands that leave the code out. SeatedIn is the room in
 	// which the session is playing now.
 	LastRoom, SeatedIn string
+}
+
+// Advice tells the player to run a command that only the lobby gives lasting effect.
+func (env *Env) Advice(command string) string {
+	if env.Alone {
+		return "Connect with no command, and type: " + command
+	}
+	return "Type: " + command
 }
 
 // Event adds who the session is to a log event.

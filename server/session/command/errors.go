@@ -67,8 +67,8 @@ func (env *Env) explain(err error) string {
 	if failed {
 		env.Event(env.Hub.Sampled().Error()).Err(err).Msg("command failed")
 	}
-	if refused.Code == refusal.Guest && env.Alone {
-		return refused.Text + "\nWithout an SSH key, connect with no command, and type name or login there."
+	if refused.Code == refusal.Guest {
+		return refused.Text + "\n" + env.Advice("name YOURNAME, or login YOURNAME")
 	}
 	if hint := hints[refused.Code]; hint != "" {
 		return refused.Text + "\n" + hint
@@ -78,7 +78,6 @@ func (env *Env) explain(err error) string {
 
 // hints name the command that helps after a refusal.
 var hints = map[refusal.Code]string{
-	refusal.Guest:        "Type: name YOURNAME",
 	refusal.LastKey:      "Type: passcode",
 	refusal.NoSuchBan:    "To see them: admin bans",
 	refusal.NoSuchKey:    "To see them: keys",

@@ -19,6 +19,7 @@ var (
 var Commands = command.Table{
 	{Name: "classic", Options: []cmdline.Option{maxOption, secretsOption}, Offline: true, Check: checkOptions(game.ClassicMax),
 		Run: classic, Summary: fmt.Sprintf("guess my number, from 1 to %d", game.ClassicMax)},
+	{Name: "daily", Run: daily, Summary: "today's puzzle: one attempt, and a streak"},
 	{Name: "twist", Words: []cmdline.Word{{Name: "toll|lives|odds", Optional: true}}, Offline: true, Check: checkTwistKind,
 		Run: twist, Summary: "practice with one rule changed"},
 	{Name: "guesser", Offline: true, Run: guesser, Summary: "think of a number, and I guess it"},

@@ -8,7 +8,6 @@ import (
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
-	"guess.example.org/guess/server/view"
 )
 
 // play runs a dialogue to its end. Each result is stored before its text is shown.
@@ -61,9 +60,7 @@ func record(env *command.Env, result game.Result, practice bool, took time.Durat
 	if !practice {
 		tellAside(env, env.Visitor.Record(result, cut))
 	}
-	env.Metrics.Games.WithLabelValues(string(result.Mode), view.Outcome(*env.LastGame)).Inc()
-	env.Routine().Str("mode", string(result.Mode)).Str("outcome", view.Outcome(*env.LastGame)).Bool("practice", practice).
-		Int("guesses", len(result.Guesses)).Dur("duration", took).Msg("game")
+	env.Visitor.LogGame(*env.LastGame, practice, took)
 }
 
 // tellAside keeps a refusal out of a dialogue whose every byte is fixed: it goes

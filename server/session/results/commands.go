@@ -17,7 +17,7 @@ var (
 var Commands = command.Table{
 	{Name: "stats", Words: []cmdline.Word{{Name: "NAME", Optional: true, Several: true}}, Options: []cmdline.Option{globalOption, cmdline.JSON},
 		Offline: true, Costly: true, Run: showStats, Summary: "your totals, a player's or everyone's"},
-	{Name: "top", Words: []cmdline.Word{{Name: "classic|nine", Optional: true}},
+	{Name: "top", Words: []cmdline.Word{{Name: "classic|nine|daily", Optional: true}},
 		Options: []cmdline.Option{byOption, periodOption, limitOption, cmdline.JSON, cmdline.CSV}, Costly: true, Run: top, Summary: "the best players"},
 	{Name: "review", Options: []cmdline.Option{cmdline.JSON}, Offline: true, Costly: true, Run: showReview, Summary: "your last game, guess by guess"},
 	{Name: "history", Options: []cmdline.Option{cmdline.JSON, cmdline.CSV}, Offline: true, Costly: true, Run: history, Summary: "your games"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
@@ -25,20 +26,21 @@ func top(env *command.Env, args cmdline.Args) error {
 	case args.Has(cmdline.CSV):
 		return view.WriteBoardCSV(env.Term, board)
 	}
-	env.Term.Print(env.Term.Bold(fmt.Sprintf("The top of %s by %s, %s", query.Mode, query.By, view.PeriodLabels[string(query.Period)])) + "\n\n")
-	if board.Ranked > 0 {
-		env.Term.Print(env.Term.Render(boardTable(board, query.By)) + "\n")
+	env.Term.Printf("%s\n\n", env.Term.Bold(fmt.Sprintf("The top of %s by %s, %s", query.Mode, query.By, view.PeriodLabels[string(query.Period)])))
+	needed := query.Mode.Info().RankedFrom
+	if query.By == results.ByGames {
+		needed = 1
 	}
 	switch {
-	case board.Ranked == 0 && query.By == results.ByGames:
-		env.Term.Print("No named player has finished a game yet.\n")
 	case board.Ranked == 0:
-		env.Term.Print(fmt.Sprintf("Nobody is ranked yet. It takes a name and %d finished games.\n", query.Mode.Info().RankedFrom))
+		env.Term.Println("Nobody is ranked yet.")
 	case query.By == results.BySkill:
-		env.Term.Print("Waste is the guesses a game that your choices cost beyond perfect play.\n")
+		env.Term.Println(env.Term.Render(boardTable(board, query.By)) + "\nWaste is the guesses a game that your choices cost beyond perfect play.")
+	default:
+		env.Term.Println(env.Term.Render(boardTable(board, query.By)))
 	}
-	if board.Ranked > 0 && board.Own == nil && query.By != results.ByGames {
-		env.Term.Print(fmt.Sprintf("To get on this board, finish %d games under a name.\n", query.Mode.Info().RankedFrom))
+	if board.Own == nil {
+		env.Term.Printf("To get on this board, finish %s under a name.\n", view.Count(needed, "game"))
 	}
 	return nil
 }
@@ -61,4 +63,32 @@ func boardTable(board results.Board, by results.Order) *terminal.Table {
 		add(view.Whole(row.Rank), row.Name, view.TwoPlaces(*row.WastePerGame), view.TwoPlaces(guesses), view.Whole(row.Games))
 	}
 	return t
+}
+
+// Place is a sentence, after a space, on the player's place in a mode. It is empty for a guest.
+func Place(env *command.Env, mode game.Mode) string {
+	if env.Visitor.Guest() {
+		return ""
+	}
+	board, err := env.Visitor.Place(mode)
+	switch {
+	case err != nil:
+		return ""
+	case board.Own == nil:
+		return fmt.Sprintf(" You get a place after %s of %s.", view.Count(mode.Info().RankedFrom, "game"), mode)
+	default:
+		return fmt.Sprintf(" Your place in %s: %d of %d.", mode, board.Own.Rank, board.Ranked)
+	}
+}
+
+// Standing is a line on a returning player's streak and place. It is empty for anyone else.
+func Standing(env *command.Env) string {
+	if env.Visitor.Name() == "" {
+		return ""
+	}
+	streak, err := env.Visitor.Streak()
+	if err != nil {
+		return ""
+	}
+	return view.Streak(streak) + Place(env, game.ModeClassic) + "\n"
 }

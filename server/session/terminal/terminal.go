@@ -38,6 +38,12 @@ func (t *Terminal) Write(p []byte) (int, error) {
 	return t.Job.Write(t.Console, p)
 }
 
+// Println prints a line.
+func (t *Terminal) Println(text string) { t.Print(text + "\n") }
+
+// Printf prints as fmt.Printf does.
+func (t *Terminal) Printf(format string, args ...any) { t.Print(fmt.Sprintf(format, args...)) }
+
 // Prompt asks for a line of text.
 func (t *Terminal) Prompt(prompt console.Prompt) { t.PromptFor(prompt, false) }
 
