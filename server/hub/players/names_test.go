@@ -1,6 +1,7 @@
 package players
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -46,4 +47,12 @@ func FuzzParseName(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestANameThatIsNotUTF8SaysSo(t *testing.T) {
+	for _, typed := range []string{"Jos\xe9", "Jos\ufffd"} {
+		if _, err := ParseName(typed); !errors.Is(err, errNameEncoding) {
+			t.Errorf("%q gives %v", typed, err)
+		}
+	}
 }

@@ -70,14 +70,15 @@ type Recorder struct {
 	spooling sync.Mutex // guards spool, and is taken before mu
 	spool    spool
 
-	mu      sync.Mutex
-	queue   []*pending // a game leaves it only once it is stored
-	dropped int
+	mu         sync.Mutex
+	queue      []*pending // a game leaves it only once it is stored
+	maxUnsaved int
+	dropped    int
 }
 
 // StartRecorder returns a running recorder, which begins with the games that an earlier one left.
 func StartRecorder(config RecorderConfig) (*Recorder, error) {
-	r := &Recorder{config: config, wake: make(chan struct{}, 1), spool: spool{dir: config.Dir}}
+	r := &Recorder{config: config, wake: make(chan struct{}, 1), spool: spool{dir: config.Dir}, maxUnsaved: maxUnsaved}
 	left, err := r.spool.load()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the unsaved games: %w", err)
@@ -123,7 +124,7 @@ func (r *Recorder) Record(entry Entry) error {
 func (r *Recorder) enqueue(p *pending) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.queue) >= maxUnsaved {
+	if len(r.queue) >= r.maxUnsaved {
 		r.dropped++
 		return false
 	}
