@@ -135,13 +135,9 @@ func (tx Tx) AddGames(games []Game) error {
 	args := make([]any, 0, 16*len(games))
 	for _, g := range games {
 		seq++
-		var contradicted int64
-		if g.Contradicted {
-			contradicted = 1
-		}
 		args = append(args, seq, g.ID, g.Owner, g.Owner, string(g.Mode), string(g.Outcome),
 			int64(g.Span.Low), int64(g.Span.High), int64(g.Secret), g.Guesses.String(),
-			int64(g.Turns), g.Waste, cmp.Or(g.Day, Day.Slot(time.UnixMilli(g.EndedAt))), g.EndedAt, twistColumn{&g.Twist}, contradicted)
+			int64(g.Turns), g.Waste, cmp.Or(g.Day, Day.Slot(time.UnixMilli(g.EndedAt))), g.EndedAt, twistColumn{&g.Twist}, bit(g.Contradicted))
 	}
 	return tx.insert(`INSERT INTO games`, `(?, ?, `+currentID+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
 }

@@ -25,6 +25,9 @@ func (tx Tx) Merge(source, target int64) error {
 	if err := tx.moveTotals(source, target); err != nil {
 		return err
 	}
+	if err := tx.mergeGroups(source, target); err != nil {
+		return err
+	}
 	err := tx.script(
 		query(`UPDATE rooms SET host = ? WHERE host = ?`, target, source),
 		query(`UPDATE player_keys SET player = ? WHERE player = ?`, target, source),

@@ -17,6 +17,7 @@ var movedTables = []string{
 	"counters", "players", "player_keys", "tickets", "heirs",
 	"games", "totals", "rooms", "room_events", "open_seats", "bans",
 	"resumable_games", "pending_merges", "deleted_rooms",
+	"player_groups", "members", "member_totals", "group_rooms",
 }
 
 // Move copies the embedded database of dir into an empty PostgreSQL, all or

@@ -105,7 +105,7 @@ func (tx Tx) SetPasscode(player int64, passcode string) error {
 
 // AddKey gives a player a key that belongs to nobody.
 func (tx Tx) AddKey(player int64, fingerprint string, now time.Time) error {
-	return tx.script(query(`INSERT INTO player_keys VALUES (?, ?, ?)`, fingerprint, player, now.UnixMilli()))
+	return tx.script(endCare(player), query(`INSERT INTO player_keys VALUES (?, ?, ?)`, fingerprint, player, now.UnixMilli()))
 }
 
 // DeleteKey takes a key from its player, and the link codes with which it could come back.

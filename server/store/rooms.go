@@ -29,6 +29,9 @@ func (tx Tx) AddRoom(room Room) (bool, error) {
 	if err := tx.row(query(`SELECT TRUE FROM deleted_rooms WHERE code = ?`, room.Code), &deleting); err != nil || deleting {
 		return false, err
 	}
+	if err := tx.script(endCare(room.Host)); err != nil {
+		return false, err
+	}
 	return tx.change(query(`INSERT INTO rooms VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
 		room.Code, room.Host, string(settings), room.Seed, room.CreatedAt))
 }
@@ -140,6 +143,7 @@ func (tx Tx) DeleteRoom(code string) error {
 	return tx.script(
 		query(`INSERT INTO deleted_rooms SELECT code FROM rooms WHERE code = ?`, code),
 		query(`DELETE FROM rooms WHERE code = ?`, code),
+		query(`DELETE FROM group_rooms WHERE room = ?`, code),
 	)
 }
 

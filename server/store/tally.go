@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // lastTallied is the seq of the last game that the totals include.
@@ -52,7 +53,7 @@ func (tx Tx) tallyPiece(goal int64) (reached int64, err error) {
 	if err := tx.addSums(gained); err != nil {
 		return 0, err
 	}
-	return reached, tx.script(query(`UPDATE counters SET value = ? WHERE name = 'tallied'`, reached))
+	return reached, tx.script(tallyMembers(tallied, reached), query(`UPDATE counters SET value = ? WHERE name = 'tallied'`, reached))
 }
 
 // touchTotals has the nodes' boards read a player's rows again.
@@ -126,12 +127,17 @@ func (tx Tx) addSums(s sums) error {
 			t.Games, t.Guesses, t.MaxGuesses, t.Abandoned, t.ScoredGames, t.ScoredGuesses, t.Waste, version)
 	}
 	return tx.insert(`INSERT INTO totals`, `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (owner, cut, mode, slot) DO UPDATE SET
-		games = totals.games + excluded.games,
-		guesses = totals.guesses + excluded.guesses,
-		max_guesses = CASE WHEN totals.max_guesses > excluded.max_guesses THEN totals.max_guesses ELSE excluded.max_guesses END,
-		abandoned = totals.abandoned + excluded.abandoned,
-		scored_games = totals.scored_games + excluded.scored_games,
-		scored_guesses = totals.scored_guesses + excluded.scored_guesses,
-		waste = totals.waste + excluded.waste,
-		version = excluded.version`, args)
+		version = excluded.version, `+addedTotals("totals"), args)
+}
+
+// addedTotals is the part of an upsert that adds the new totals to a table's row.
+func addedTotals(table string) string {
+	return strings.ReplaceAll(`
+		games = old.games + excluded.games,
+		guesses = old.guesses + excluded.guesses,
+		max_guesses = CASE WHEN old.max_guesses > excluded.max_guesses THEN old.max_guesses ELSE excluded.max_guesses END,
+		abandoned = old.abandoned + excluded.abandoned,
+		scored_games = old.scored_games + excluded.scored_games,
+		scored_guesses = old.scored_guesses + excluded.scored_guesses,
+		waste = old.waste + excluded.waste`, "old", table)
 }

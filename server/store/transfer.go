@@ -9,6 +9,9 @@ import (
 // MoveGames gives to one player those of some games that another owns, and
 // counts them. It is for about a Piece of games.
 func (tx Tx) MoveGames(ids []string, from, to int64) (moved int, err error) {
+	if err := tx.script(recount(from), recount(to)); err != nil {
+		return 0, err
+	}
 	gained, lost := sums{}, sums{}
 	for chunk := range slices.Chunk(ids, 32) {
 		args := []any{from}

@@ -18,13 +18,16 @@ const maxUntallied = 4096
 func (s *Store) CatchUp(ctx context.Context) error {
 	defer s.TrimLog()
 	for {
-		var merges, rooms, untallied int64
+		var merges, rooms, groups, untallied int64
 		err := s.row(query(`SELECT (SELECT COUNT(*) FROM pending_merges), (SELECT COUNT(*) FROM deleted_rooms),
-			(SELECT COALESCE(MAX(seq), 0) FROM games) - value FROM counters WHERE name = 'tallied'`), &merges, &rooms, &untallied)
+			(SELECT COUNT(*) FROM player_groups WHERE owner = 0),
+			(SELECT COALESCE(MAX(seq), 0) FROM games) - value FROM counters WHERE name = 'tallied'`), &merges, &rooms, &groups, &untallied)
 		switch {
 		case err != nil:
 		case untallied >= maxUntallied:
 			err = s.Tally(ctx)
+		case groups > 0:
+			err = s.writePiece(ctx, Tx.continueGroupDeletion)
 		case merges > 0:
 			err = s.writePiece(ctx, Tx.continueMerge)
 		case rooms > 0:
