@@ -6,6 +6,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/hub/codes"
+	"guess.example.org/guess/server/hub/groups"
 	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
@@ -95,6 +96,9 @@ func (v *Visitor) create(tx store.Tx, name store.Name, passcode string) (store.P
 	}
 	if err == nil && v.Guest() {
 		err = tx.Merge(v.played.guest, player.ID)
+	}
+	if err == nil && v.joining != "" {
+		_, err = groups.Join(tx, v.joining, player.ID, true, h.store.Now())
 	}
 	if err == nil && v.Browser {
 		err = h.players.AllowRetry(tx, v.shownToken, player.ID)

@@ -55,11 +55,14 @@ type Visitor struct {
 	played, earlier playedGames
 	keyCounted      bool      // against the quota of new players
 	savedAt         time.Time // of their last game
+	joining         string    // the code of the group that a new player is made for
 
 	mu         sync.Mutex // the hub's other goroutines use the rest
 	identity   players.Identity
 	loginEnded bool
 	activity   string
+	guesses    int
+	movedAt    time.Time
 }
 
 // Enter admits a session, which counts as online. Unless it fails, Leave must follow.
@@ -101,7 +104,7 @@ func (h *Hub) newVisitor(ctx context.Context, credential Credential) *Visitor {
 	case v.Browser && !v.Token.Guest():
 		v.Token = players.NewGuestToken()
 	}
-	v.shownToken, v.played = v.Token, v.noGames()
+	v.shownToken, v.played, v.movedAt = v.Token, v.noGames(), v.since
 	return v
 }
 
@@ -261,9 +264,19 @@ func (v *Visitor) MayLog() bool { return v.allow(access.LogEvents) }
 // SetActivity says what the visitor is doing, for anyone to see.
 func (v *Visitor) SetActivity(activity string) {
 	v.mu.Lock()
-	v.activity = activity
+	v.activity, v.guesses, v.movedAt = activity, 0, v.hub.store.Now()
 	v.mu.Unlock()
 	v.changed()
+}
+
+// SetGuesses says how far the visitor's game has come, for the owners of their groups to see.
+func (v *Visitor) SetGuesses(count int) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if count != v.guesses {
+		v.guesses, v.movedAt = count, v.hub.store.Now()
+		v.changed()
+	}
 }
 
 func (v *Visitor) changed() {
@@ -278,6 +291,6 @@ func (v *Visitor) Session() cluster.Session {
 	defer v.mu.Unlock()
 	return cluster.Session{
 		ID: v.ID, Player: v.identity.Player.ID, Name: v.identity.Player.Name, Activity: v.activity,
-		Transport: v.Transport, Peer: v.Peer.Addr().String(), Since: v.since,
+		Transport: v.Transport, Peer: v.Peer.Addr().String(), Since: v.since, Guesses: v.guesses, MovedAt: v.movedAt,
 	}
 }

@@ -46,6 +46,11 @@ func (r Reader) CountMembers(group string) (count int, err error) {
 	return count, err
 }
 
+// UnfinishedInGroup lists the members' unfinished resumable games that have had a move since a time.
+func (r Reader) UnfinishedInGroup(group string, since time.Time) ([]Resumable, error) {
+	return r.resumables(`WHERE outcome = '' AND moved_at >= ? AND owner IN (SELECT player FROM members WHERE group_code = ?)`, since.UnixMilli(), group)
+}
+
 // AddMember puts a player in a group, which ends any other group's care of them.
 // Made says that this transaction has made the player, by the group's own code.
 // Only then, and if they have no key, are they in the group's care.

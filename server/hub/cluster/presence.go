@@ -30,6 +30,10 @@ type Session struct {
 	Transport string    `json:"transport"`
 	Peer      string    `json:"peer,omitempty"`
 	Since     time.Time `json:"since"`
+	// Guesses are those of the game in progress. MovedAt is the time of the last one,
+	// or of the activity's start, on the store's clock.
+	Guesses int       `json:"guesses,omitempty"`
+	MovedAt time.Time `json:"moved_at,omitzero"`
 }
 
 // A Member is a session of this node. Any goroutine may ask it to describe itself.

@@ -39,8 +39,11 @@ func randomText(alphabet string, length int) string {
 // A Public is a kind of code that is written on a wall. Its value is its length.
 type Public int
 
-// Room is the code of a tournament.
-const Room Public = 5
+// The codes of a tournament and of a group. No slip of one letter turns one into the other.
+const (
+	Room  Public = 5
+	Group Public = 8
+)
 
 // New returns a random code.
 func (p Public) New() string { return randomText(consonants, int(p)) }

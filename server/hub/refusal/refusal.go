@@ -30,6 +30,7 @@ const (
 	LastKey      Code = "last_key"
 	NameTaken    Code = "name_taken"
 	NoSuchBan    Code = "no_such_ban"
+	NoSuchGroup  Code = "no_such_group"
 	NoSuchKey    Code = "no_such_key"
 	NoSuchPlayer Code = "no_such_player"
 	NoSuchRoom   Code = "no_such_room"

@@ -136,7 +136,7 @@ func (by Order) average(row *store.BoardRow) float64 {
 }
 
 func (by Order) publish(row *store.BoardRow, place int) BoardRow {
-	published := BoardRow{Rank: place + 1, Name: row.Name, Figures: figuresOf(row.Totals)}
+	published := BoardRow{Rank: place + 1, Name: row.Name, Figures: FiguresOf(row.Totals)}
 	switch by {
 	case BySkill:
 		published.Score = *published.WastePerGame

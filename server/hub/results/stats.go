@@ -28,7 +28,8 @@ type Figures struct {
 	WastePerGame   *float64 `json:"waste_per_game"`
 }
 
-func figuresOf(t store.Totals) Figures {
+// FiguresOf works out the averages of totals.
+func FiguresOf(t store.Totals) Figures {
 	f := Figures{Games: t.Games, Guesses: t.Guesses, MaxGuesses: t.MaxGuesses, Abandoned: t.Abandoned}
 	if t.Games > 0 {
 		f.GuessesPerGame = new(float64(t.Guesses) / float64(t.Games))
@@ -92,7 +93,7 @@ func (t *Totals) Stats(owner int64, name string, savedAt time.Time) (Stats, erro
 		for i, bucket := range histograms[mode] {
 			totals, counts[i] = totals.Plus(bucket), bucket.Games
 		}
-		figures := ModeStats{Figures: figuresOf(totals)}
+		figures := ModeStats{Figures: FiguresOf(totals)}
 		if info := mode.Info(); name != "" && info.HasBoard && totals.Games >= int64(info.RankedFrom) {
 			board, err := t.Board(MainBoard(mode), owner, savedAt)
 			if err != nil {

@@ -60,6 +60,7 @@ func playDaily(env *command.Env, g hubresults.Game) (_ hubresults.Game, err erro
 	step := dialogue.Start()
 	env.Term.Print("\n" + step.Text)
 	for !g.Over {
+		env.Visitor.SetGuesses(len(g.Guesses))
 		step = answer(env, dialogue, step)
 		if step.Hint == "" && step.Done {
 			break

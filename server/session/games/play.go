@@ -14,7 +14,7 @@ import (
 func play(env *command.Env, mode game.Mode, dialogue game.Dialogue, practice bool) {
 	env.Visitor.SetActivity(string(mode))
 	defer env.Visitor.SetActivity("lobby")
-	began, between := time.Now(), false
+	began, between, guesses := time.Now(), false, 0
 	for step := dialogue.Start(); ; step = answer(env, dialogue, step) {
 		if between {
 			began = time.Now()
@@ -22,7 +22,11 @@ func play(env *command.Env, mode game.Mode, dialogue game.Dialogue, practice boo
 		between = step.Result != nil
 		if between {
 			record(env, *step.Result, practice, time.Since(began))
+			guesses = 0
+		} else if step.Hint != "" {
+			guesses++
 		}
+		env.Visitor.SetGuesses(guesses)
 		if env.Term.Ending() == nil || !step.Done {
 			env.Term.Print(step.Text)
 		}
