@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
 
@@ -43,33 +42,32 @@ func (c *checkCommand) Run() error {
 }
 
 func checkProgram(ctx context.Context, command []string, times checkTimes) check.Report {
-	var running *program
-	report := check.Thorough(func() (_ check.Program, err error) {
-		running.stop()
-		running, err = startProgram(ctx, command, times)
-		return running, err
-	}, func() bool { return overdue(running.started, times.games) })
-	stderr := running.stop()
+	report := runProgram(ctx, command, times, func(p *program) check.Report { return check.Live(p) })
+	if report.OK {
+		report = runProgram(ctx, command, times, func(p *program) check.Report { return check.Long(p, report, p.games.passed) })
+	}
 	if ctx.Err() != nil {
 		return check.Unjudged("The check was interrupted.")
-	}
-	for line := range strings.Lines(stderr) {
-		report.Stderr = append(report.Stderr, check.Escape(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), "\r\n")))
 	}
 	return report
 }
 
-// overdue reports whether a time limit has passed. The limit grows with the
-// machine's load, where Linux tells it, so that a busy machine fails nobody.
-func overdue(since time.Time, limit time.Duration) bool {
+// A timeLimit grows with the machine's load, where Linux tells it, so that a busy
+// machine fails nobody.
+type timeLimit struct {
+	since  time.Time
+	length time.Duration
+}
+
+func (l *timeLimit) passed() bool {
 	const mostStretch = 10
-	elapsed := time.Since(since)
-	if elapsed < limit {
+	elapsed := time.Since(l.since)
+	if elapsed < l.length {
 		return false
 	}
 	var lastMinute, older, runnable float64
 	load, _ := os.ReadFile("/proc/loadavg")
 	_, _ = fmt.Sscanf(string(load), "%f %f %f %f/", &lastMinute, &older, &older, &runnable)
 	stretch := min(max(lastMinute, runnable)/float64(runtime.NumCPU()), mostStretch)
-	return elapsed.Seconds() >= limit.Seconds()*stretch
+	return elapsed.Seconds() >= l.length.Seconds()*stretch
 }

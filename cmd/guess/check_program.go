@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
 	"os/exec"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"guess.example.org/guess/game/check"
@@ -12,101 +15,79 @@ import (
 
 // A program is a student's program, running as a child process.
 type program struct {
-	times   checkTimes
-	started time.Time
-	asked   time.Time
-	limit   time.Duration // for the answer, from asked
-	ticks   <-chan time.Time
-
+	ctx    context.Context // ends when the program is killed
+	times  checkTimes
+	reply  atomic.Pointer[timeLimit]
+	games  timeLimit // from the first guess
 	input  io.Writer
-	output chan string
-	stderr head
-	kill   context.CancelFunc
-	ended  chan struct{}
+	output io.Reader
+	buffer [4096]byte
 }
 
-func startProgram(ctx context.Context, command []string, times checkTimes) (*program, error) {
-	// The pipe is our own because Wait would close StdoutPipe's before it is read to its end.
-	stdout, childStdout, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer childStdout.Close()
-	ctx, kill := context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { stdout.Close() })
-	now := time.Now()
-	p := &program{
-		times: times, started: now, asked: now, limit: times.start, ticks: time.Tick(100 * time.Millisecond),
-		output: make(chan string), kill: kill, ended: make(chan struct{}),
-	}
+// runProgram starts a program, has it judged, and kills it and its children.
+func runProgram(ctx context.Context, command []string, times checkTimes, judge func(*program) check.Report) check.Report {
+	ctx, kill := context.WithCancelCause(ctx)
+	defer kill(nil)
+	var stderr head
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Stdout, cmd.Stderr = childStdout, &p.stderr
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second // for stderr, which a child of the program may hold open
 	isolate(cmd)
-	if p.input, err = cmd.StdinPipe(); err == nil {
-		err = cmd.Start()
+	p := &program{ctx: ctx, times: times}
+	if err := p.start(cmd); err != nil {
+		return check.Unjudged("The program could not be started: " + err.Error())
 	}
-	if err != nil {
-		kill()
-		return nil, err
-	}
-	go p.read(ctx, stdout)
+	ended := make(chan struct{})
 	go func() {
 		_ = cmd.Wait()   // the assignment leaves the exit status open
 		_ = cmd.Cancel() // for its children
-		close(p.ended)
+		close(ended)
 	}()
-	return p, nil
+	go func() {
+		for ctx.Err() == nil && !p.reply.Load().passed() {
+			time.Sleep(100 * time.Millisecond)
+		}
+		kill(check.ErrSilent)
+	}()
+	report := judge(p)
+	kill(nil)
+	<-ended
+	for line := range strings.Lines(string(stderr)) {
+		report.Stderr = append(report.Stderr, check.Escape(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), "\r\n")))
+	}
+	return report
 }
 
-func (p *program) read(ctx context.Context, stdout io.Reader) {
-	defer close(p.output)
-	buffer := make([]byte, 4096)
-	for {
-		n, err := stdout.Read(buffer)
-		if err != nil {
-			return
-		}
-		select {
-		case p.output <- string(buffer[:n]):
-		case <-ctx.Done():
-		}
+func (p *program) start(cmd *exec.Cmd) error {
+	// The pipe is our own because Wait would close StdoutPipe's before it is read to its end.
+	output, childOutput, err := os.Pipe()
+	if err != nil {
+		return err
 	}
+	defer childOutput.Close()
+	context.AfterFunc(p.ctx, func() { output.Close() })
+	p.output, cmd.Stdout = output, childOutput
+	if p.input, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	p.reply.Store(&timeLimit{time.Now(), p.times.start})
+	return cmd.Start()
 }
 
 // Send implements check.Program.
 func (p *program) Send(line string) {
-	p.asked, p.limit = time.Now(), p.times.reply
-	stuck := time.AfterFunc(p.times.start, p.kill) // a program that never reads fills the pipe
-	defer stuck.Stop()
+	p.reply.Store(&timeLimit{time.Now(), p.times.reply})
+	p.games = cmp.Or(p.games, timeLimit{time.Now(), p.times.games})
 	_, _ = io.WriteString(p.input, line+"\n") // if it has ended, its output does too
 }
 
 // Receive implements check.Program.
 func (p *program) Receive() (string, error) {
-	for {
-		select {
-		case text, open := <-p.output:
-			if !open {
-				return "", io.EOF
-			}
-			return text, nil
-		case <-p.ticks:
-			if overdue(p.asked, p.limit) {
-				return "", check.ErrSilent
-			}
-		}
+	n, err := p.output.Read(p.buffer[:])
+	if err != nil {
+		return "", cmp.Or(context.Cause(p.ctx), err)
 	}
-}
-
-// stop ends the program and its children, and returns the start of its error output.
-func (p *program) stop() string {
-	if p == nil {
-		return ""
-	}
-	p.kill()
-	<-p.ended
-	return string(p.stderr)
+	return string(p.buffer[:n]), nil
 }
 
 // A head keeps the start of what is written to it.

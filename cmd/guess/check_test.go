@@ -25,6 +25,7 @@ var javaMistakes = []struct {
 	{"Division", []string{"(double) total", "total"}, "whole-number division"},
 	{"Float", []string{"(double) total", "(float) total"}, "no float"},
 	{"Swapped", []string{"guess < secret", "guess > secret", "guess > secret", "guess < secret"}, "swapped"},
+	{"Else", []string{" if (guess > secret)", ""}, "must get no hint"},
 	{"Println", []string{`print("Your`, `println("Your`}, "with print, not println"},
 	{"SecretFromZero", []string{"(MAX_GUESS) + 1", "(MAX_GUESS)"}, "secret is 0"},
 	{"SecretDrawnOnce", []string{"RANDOM.nextInt", "new Random(7).nextInt"}, "never changes"},
@@ -94,6 +95,7 @@ func TestCheckExitStatusAndJSON(t *testing.T) {
 		output  string
 	}{
 		{[]string{guess, "play", "classic"}, 0, `"ok":true`},
+		{[]string{sh, "-c", `sleep 60 & "$0" play classic`, guess}, 0, `"ok":true`},
 		{[]string{guess, "play", "classic", "--max", "99"}, 1, `"line":2,"expected":"I will think of a number between 1 and 100","got":"I will think of a number between 1 and 99"`},
 		{[]string{filepath.Join(t.TempDir(), "missing")}, 2, "could not be started"},
 		{[]string{sh, "-c", `printf 'no \033[1mclass\n' >&2`}, 2, `"stderr":["no \\x1b[1mclass"]`},

@@ -15,40 +15,44 @@ import (
 
 const (
 	flushAdvice    = "If it does print this, it seems not to flush its output: call flush() after each prompt, or fflush(stdout) in C."
-	nextLineAdvice = "Read the answer with next(): after nextInt(), nextLine() gets an empty line."
+	nextLineAdvice = "In Java, read the answer with next(): after nextInt(), nextLine() gets an empty line."
+	needlessHint   = `The right guess must get no hint. Print "higher" only if guess < secret, and "lower" only if guess > secret.`
 )
 
 // cause names the likely mistake behind a line that differs.
 func (j *judge) cause(want, got string) string {
 	_, unfinished := j.run.peek()
 	isPrompt := want == game.GuessPrompt.Text || want == againPrompt
-	previous := ""
-	if len(j.before) > 0 {
-		previous = j.before[len(j.before)-1]
-	}
+	previous, answer := strings.Join(last(j.screen, 1), ""), strings.Join(last(j.answers, 1), "")
 	switch {
 	case errors.Is(unfinished, errEndless), isPrompt && got == previous && got != "":
 		return "The program repeats itself. Look for a loop that does not read new input, and so prints without end."
+	case letters(want) == "maxguesses" && !strings.Contains(letters(got), "max"):
+		return "The overall results end with one more line: the most guesses that any one game took."
 	case got == "" && unfinished != nil:
 		return j.stopCause(isPrompt, previous, unfinished)
 	case isPrompt && got == want+"\n" && want == againPrompt:
-		return "Print the question with print, not println. If you do, the program did not wait. " + nextLineAdvice
+		return "Print the question with print, not println. If you did, the program has not waited for the answer. " + nextLineAdvice
 	case isPrompt && got == want+"\n":
-		return "Print the prompt with print, not println, so that the guess is typed on the same line."
+		return "The guess is typed on the same line as the prompt. In Java, print it with print, not println."
+	case isPrompt && runsOn(got, want) && previous == thinking && len(answer) > 1:
+		return "The rest of the last answer was taken for a guess. Read the whole word, and then look at its first letter."
 	case isPrompt && runsOn(got, want):
 		return "The program went on without waiting for input. Read it after each prompt, inside the loop."
+	case want == game.GuessPrompt.Text && hintOf(got) == game.Correct:
+		return needlessHint
 	case got == want, !isPrompt && want != "" && runsOn(got, want) && letters(got) != letters(want):
-		return "The line must end here. Print it with println, not print."
-	case want == thinking && got == closing[0] && j.answer == "y":
+		return "The line must end here. In Java, print it with println, not print."
+	case want == thinking && got == closing[0] && answer == "y":
 		return `The program took "y" for no. Compare strings with equals or startsWith, not ==. ` + nextLineAdvice
 	case want == thinking && got == closing[0], want == closing[0] && got == thinking:
-		return fmt.Sprintf(`The program misread "%s". Look only at the answer's first letter, capital or not.`, clip(Escape(j.answer)))
+		return fmt.Sprintf(`The program misread "%s". Look only at the answer's first letter, capital or not.`, clip(Escape(answer)))
 	case got == opening[0] && len(j.lengths) > 0:
 		return "Print the instructions once, before the loop that plays the games."
 	case got == "" && isGuess(previous):
 		return "There is a blank line too many. Print the prompt above with print, not println."
 	case got == "":
-		return "There is a blank line too many."
+		return "There is a blank line too many, or the expected line is missing."
 	case want == "":
 		return "A blank line is missing here. An empty println() prints one."
 	case sameButFigure(want, got):
@@ -65,7 +69,7 @@ func (j *judge) stopCause(isPrompt bool, previous string, why error) string {
 		return "The program ended, or crashed, on reading the answer. " + nextLineAdvice
 	case !errors.Is(why, ErrSilent):
 		return "The program ended here, too early. If it crashed, its error message says where."
-	case j.line == 1:
+	case j.run.line() == 1:
 		return "Nothing has arrived. The program hangs, or reads before it prints. " + flushAdvice
 	case isPrompt:
 		return "The program hangs, or waits for input without a prompt. " + flushAdvice
@@ -89,14 +93,14 @@ func textCause(want, got string) string {
 	case hintOf(want) != "" && hintOf(got) == "":
 		return `The answer to a guess is "higher", "lower" or "You got it right in N guesses", and nothing else.`
 	}
-	return "The text must be exactly as in the assignment's log, punctuation too."
+	return "Print exactly what the assignment's log shows, punctuation too, and nothing else."
 }
 
 func figureCause(want, got string) string {
 	right, wrong := figure(want), figure(got)
 	switch label := letters(want); {
 	case label == "guessesgame" && wrong == math.Floor(right):
-		return "This is whole-number division, which drops the fraction. Make one side a double first: (double) guesses / games."
+		return "This is whole-number division, which drops the fraction. In Java, make one side a double first: (double) guesses / games."
 	case label == "guessesgame" && math.Abs(right-wrong) <= 0.5:
 		return "Print the mean as a double with all its digits, as println does: no float, no rounding and no printf."
 	case label == "guessesgame":
@@ -124,7 +128,7 @@ func hintsCause(moves []game.Move) string {
 	for i := range swapped {
 		swapped[i].Hint = opposite[swapped[i].Hint]
 	}
-	const formula = " A number from 1 to 100 is nextInt(100) + 1."
+	const formula = " It must be from 1 to 100: in Java, nextInt(100) + 1."
 	switch {
 	case fits(classicSpan, swapped):
 		return `The hints seem to be swapped. Print "higher" when the secret is higher than the guess.`
@@ -133,7 +137,7 @@ func hintsCause(moves []game.Move) string {
 	case fits(game.Span{Low: classicSpan.High + 1, High: anyNumber.High}, moves):
 		return "By these hints the secret is 101 or more." + formula
 	}
-	return "No number fits all the hints of this game. Draw the secret once a game, not for each guess, and compare with < and >, not <= or >=."
+	return "No number fits all the hints of this game. Draw the secret once a game, not for each guess, and end the game when the guess equals it."
 }
 
 // secretsCause is empty unless the secrets lie so close together that fair ones

@@ -57,8 +57,13 @@ func draw(seed uint64, low, high int) game.Secrets {
 	return func(game.Span) int { return low + random.IntN(high-low+1) }
 }
 
-func thorough(secrets game.Secrets, edits ...string) Report {
-	return Thorough(func() (Program, error) { return newFake(secrets, edits...), nil }, func() bool { return false })
+// thorough plays the two runs of guess check.
+func thorough(secrets game.Secrets) Report {
+	report := Live(newFake(secrets))
+	if !report.OK {
+		return report
+	}
+	return Long(newFake(secrets), report, func() bool { return false })
 }
 
 func wantProblem(t *testing.T, report Report, hint string) {
@@ -87,7 +92,7 @@ func TestACorrectProgramAlwaysPassesAndIsFullyTried(t *testing.T) {
 		program := newFake(draw(seed, 1, 100), "in 1 guesses", "in 1 guess", "\n", []string{"\n", "\r\n"}[seed%2])
 		program.chunk = 1 + int(seed%40)
 		report := Live(program)
-		if !report.OK || !report.longMean || !report.variedGames || report.Games < 10 || report.Games > 20 {
+		if !report.OK || len(report.Unchecked) != 2 || report.Games < 10 || report.Games > 20 {
 			t.Fatalf("seed %d:\n%s", seed, report)
 		}
 		for _, answer := range []string{"y", "Y", "yes", "YES", "No"} {
@@ -98,11 +103,11 @@ func TestACorrectProgramAlwaysPassesAndIsFullyTried(t *testing.T) {
 	}
 }
 
-func TestThoroughLeavesNothingUncheckedUnlessTimeIsUp(t *testing.T) {
+func TestTwoRunsLeaveNothingUncheckedUnlessTimeIsUp(t *testing.T) {
 	if report := thorough(draw(1, 1, 100)); !report.OK || report.Games < 1010 || len(report.Unchecked) > 0 {
 		t.Errorf("got:\n%s", report)
 	}
-	hurried := Thorough(func() (Program, error) { return newFake(draw(1, 1, 100)), nil }, func() bool { return true })
+	hurried := Long(newFake(draw(2, 1, 100)), Live(newFake(draw(1, 1, 100))), func() bool { return true })
 	if !hurried.OK || hurried.Games > 30 || len(hurried.Unchecked) != 1 {
 		t.Errorf("in a hurry, got:\n%s", hurried)
 	}
@@ -120,6 +125,12 @@ func TestBadSecrets(t *testing.T) {
 func TestSwappedHintsAreNamedWhateverTheSecret(t *testing.T) {
 	for secret := 1; secret <= 100; secret++ {
 		wantProblem(t, Live(newFake(game.Replay([]int{secret, 30}), "higher\n", "lower\n", "lower\n", "higher\n")), "swapped")
+	}
+}
+
+func TestAHintAtTheRightGuessIsNamedWhateverTheSecret(t *testing.T) {
+	for secret := 1; secret <= 100; secret++ {
+		wantProblem(t, Live(newFake(game.Replay([]int{secret}), "You got it", "lower\nYou got it")), "must get no hint")
 	}
 }
 
@@ -154,6 +165,21 @@ func TestLiveCauses(t *testing.T) {
 				t.Errorf("%q passes when it comes a byte at a time", test.new)
 			}
 		}
+	}
+}
+
+func TestTheRestOfAnAnswerTakenForAGuess(t *testing.T) {
+	program := &oneLetter{newFake(draw(1, 1, 100))}
+	wantProblem(t, Live(program), "Read the whole word")
+}
+
+// A oneLetter reads one letter of an answer, as scanf(" %c") does, and stumbles on the rest.
+type oneLetter struct{ *fake }
+
+func (o *oneLetter) Send(line string) {
+	o.fake.Send(line)
+	if line == "yes" {
+		o.output += "higher\n"
 	}
 }
 
@@ -243,6 +269,7 @@ func TestPastedCauses(t *testing.T) {
 		`misread "YES"`:         edited(t, "YES\n\nI'm thinking of a number...", "YES\n\nOverall results:"),
 		"instructions once":     edited(t, "Yes\n\n", "Yes\n\n"+opening[0]+"\n"),
 		"Capital":               edited(t, "This program", "this program"),
+		"one more line":         edited(t, "    max guesses   = 12", "$"),
 		"stops here":            []byte(log[:strings.Index(log, "YES")]),
 		"copy all of it":        []byte(log[:strings.Index(log, "58")] + "^C\n$ "),
 	} {
@@ -282,8 +309,8 @@ Line 73 differs (_ is a space):
   got:      ____guesses/game__=_8
                                  ^
 
-This is whole-number division, which drops the fraction. Make one side a double
-first: (double) guesses / games.
+This is whole-number division, which drops the fraction. In Java, make one side
+a double first: (double) guesses / games.
 
 Line 74 differs (_ is a space):
   expected: ____max_guesses___=_12

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,8 @@ type run interface {
 	// peek returns the next line without its line end. If the line is unfinished,
 	// it also returns why: io.EOF, ErrSilent or errEndless.
 	peek() (string, error)
+	// line is the number of the next line.
+	line() int
 	// skip passes over the line that peek returned.
 	skip()
 	// answer passes over a prompt and returns what was typed at it, which in a
@@ -31,15 +34,14 @@ type judge struct {
 	run    run
 	pasted *paste // nil in a live run
 	plan   plan
-	report *Report
+	report Report
 
 	// classic supplies the expected text. Its secret is always hit, so it can be
 	// made to count any game by as many misses as the student's program had.
 	classic *game.Classic
-	line    int      // the number of the line that is next
-	before  []string // the last few lines
+	screen  []string // the last few lines
 	input   []string // what was typed, a line for each game
-	answer  string   // the last answer to "play again?"
+	answers []string // to "play again?"
 	lengths []int    // of the finished games
 	secrets []int
 }
@@ -67,6 +69,18 @@ func lines(text string) []string { return strings.Split(strings.TrimSuffix(text,
 
 func reply(hint game.Hint, count int) string { return lines(game.ClassicReply(hint, count))[0] }
 
+// verdict follows the run, and reports on it.
+func (j *judge) verdict() Report {
+	j.report.Problems = []Problem{}
+	j.follow()
+	j.report.Games = len(j.lengths)
+	j.report.OK = len(j.report.Problems) == 0
+	if j.report.OK {
+		j.report.Unchecked = j.unchecked()
+	}
+	return j.report
+}
+
 func (j *judge) follow() {
 	j.classic = newClassic()
 	step := j.classic.Start()
@@ -78,22 +92,39 @@ func (j *judge) follow() {
 		if !ok {
 			return
 		}
-		j.answer = answer
-		j.report.tried[answer] = true
-		if !yesOrNo(answer) {
-			if step, ok = j.skipAnswer(); !ok {
-				return
-			}
-			continue
+		j.answers = append(j.answers, answer)
+		if yesOrNo(answer) {
+			step = j.classic.Answer(answer)
+		} else if step, ok = j.skipAnswer(); !ok {
+			return
 		}
-		step = j.classic.Answer(answer)
 	}
 	j.results(lines(step.Text))
 }
 
+// unchecked is what a run with no difference could not show.
+func (j *judge) unchecked() (doubts []string) {
+	if j.pasted != nil {
+		doubts = j.pasted.unchecked()
+	}
+	untried := slices.DeleteFunc(append(slices.Clone(yeses), "n", "No"), func(answer string) bool { return slices.Contains(j.answers, answer) })
+	if len(untried) > 0 {
+		doubts = append(doubts, `These answers to "play again?": `+strings.Join(untried, ", ")+".")
+	}
+	if !longMean(j.lengths) {
+		doubts = append(doubts, "A mean with many decimals, such as that of 25 guesses in 3 games.")
+	}
+	if !varied(j.lengths) {
+		doubts = append(doubts, "The maximum, when the longest game is neither the first nor the last.")
+	}
+	if len(j.lengths) < manyGames {
+		doubts = append(doubts, "Whether the secret is always from 1 to 100, which takes a thousand games to tell.")
+	}
+	return doubts
+}
+
 // game follows one game from its first prompt to the blank line after its win.
 func (j *judge) game() bool {
-	j.input = append(j.input, "")
 	var moves []game.Move
 	for left := classicSpan; ; {
 		typed, ok := j.ask(game.GuessPrompt.Text, strconv.Itoa(choose(len(j.lengths), len(moves), left)))
@@ -138,29 +169,26 @@ func (j *judge) win(count int) bool {
 		return false
 	}
 	j.lengths = append(j.lengths, count)
-	j.report.Games++
 	return true
 }
 
 // contradiction reports the last move, whose hint leaves no possible secret.
 func (j *judge) contradiction(left game.Span, moves []game.Move) {
-	last := moves[len(moves)-1]
+	move := moves[len(moves)-1]
 	got, _ := j.run.peek()
-	problem := j.problem(reply(possibleHint(left, last.Guess), len(moves)), got)
+	problem := j.differ(reply(possibleHint(left, move.Guess), len(moves)), got)
 	// "lower" at 1 comes of swapped hints, or of a secret of 0. A guess at the
 	// other end tells which.
-	if last.Hint != game.Correct && fits(anyNumber, moves) {
-		j.pass(got)
-		typed, asked := j.run.answer(game.GuessPrompt.Text, strconv.Itoa(game.ClassicMax+1-last.Guess))
-		if guess, ok := game.ParseNumber(typed); asked && ok {
-			next, _ := j.run.peek()
-			if hint := hintOf(next); hint != "" {
-				moves = append(moves, game.Move{Guess: guess, Hint: hint})
-			}
-		}
+	j.run.skip()
+	text, asked := j.run.answer(game.GuessPrompt.Text, strconv.Itoa(game.ClassicMax+1-move.Guess))
+	next, _ := j.run.peek()
+	if guess, ok := game.ParseNumber(text); asked && ok && hintOf(next) != "" {
+		moves = append(moves, game.Move{Guess: guess, Hint: hintOf(next)})
 	}
 	problem.Hint = hintsCause(moves)
-	j.report.Problems = append(j.report.Problems, problem)
+	if hintOf(text) == game.Correct {
+		problem.Hint = needlessHint
+	}
 }
 
 // results compares the last lines. Each wrong figure is a problem of its own.
@@ -181,13 +209,11 @@ func (j *judge) results(want []string) {
 		}
 		j.pass(got)
 	}
-	j.report.longMean = j.report.longMean || longMean(j.lengths)
-	j.report.variedGames = j.report.variedGames || varied(j.lengths)
 	if j.pasted == nil {
 		j.expectEnd()
 	}
 	if hint := secretsCause(j.secrets); hint != "" {
-		j.report.Problems = append(j.report.Problems, Problem{Hint: hint, Input: j.recentInput()})
+		j.fail(Problem{Hint: hint})
 	}
 }
 
@@ -198,14 +224,10 @@ func (j *judge) expectEnd() {
 		j.pass(got)
 		got, unfinished = j.run.peek()
 	}
-	if got != "" || !errors.Is(unfinished, io.EOF) {
-		problem := j.problem("", got)
-		problem.Hint = "The program must end after the overall results, and print nothing more."
-		problem.noneExpected = true
-		if problem.noneGot && got == "" {
-			problem = Problem{Hint: "The program is still running after the overall results. It must end there."}
-		}
-		j.report.Problems = append(j.report.Problems, problem)
+	if got != "" || unfinished == nil {
+		j.fail(Problem{Line: j.run.line(), Got: Escape(got), Hint: "The program must end after the overall results, and print nothing more.", noneExpected: true})
+	} else if !errors.Is(unfinished, io.EOF) {
+		j.fail(Problem{Hint: "The program is still running after the overall results. It must end there."})
 	}
 }
 
@@ -229,6 +251,9 @@ func (j *judge) ask(prompt, choice string) (string, bool) {
 		j.differ(prompt, text)
 		return "", false
 	}
+	if prompt != againPrompt && len(j.input) == len(j.lengths) {
+		j.input = append(j.input, fmt.Sprintf("game %d:", len(j.input)+1))
+	}
 	j.input[len(j.input)-1] += " " + text
 	j.remember(prompt + text)
 	return text, true
@@ -241,37 +266,30 @@ func (j *judge) pass(line string) {
 
 func (j *judge) remember(line string) {
 	const context = 3
-	j.line++
-	j.before = append(j.before[max(0, len(j.before)+1-context):], line)
+	j.screen = append(last(j.screen, context-1), clip(Escape(line)))
 }
 
-func (j *judge) differ(want, got string) {
-	problem := j.problem(want, got)
-	problem.Hint = j.cause(want, got)
-	j.report.Problems = append(j.report.Problems, problem)
-}
-
-func (j *judge) problem(want, got string) Problem {
+func (j *judge) differ(want, got string) *Problem {
 	_, unfinished := j.run.peek()
-	problem := Problem{Line: j.line, Expected: want, Got: Escape(got), Input: j.recentInput(), noneGot: unfinished != nil}
-	if j.pasted != nil {
-		problem.Line = j.pasted.next + 1
-	}
-	for _, line := range j.before {
-		problem.Before = append(problem.Before, clip(Escape(line)))
-	}
-	return problem
+	return j.fail(Problem{Line: j.run.line(), Expected: want, Got: Escape(got), Hint: j.cause(want, got), noneGot: unfinished != nil})
 }
 
-func (j *judge) recentInput() (input []string) {
+// fail adds a problem to the report, and with the first one what led up to it.
+func (j *judge) fail(problem Problem) *Problem {
 	const mostGames = 12
-	for i := max(0, len(j.input)-mostGames); i < len(j.input); i++ {
-		if j.input[i] != "" {
-			input = append(input, fmt.Sprintf("game %d:%s", i+1, Escape(j.input[i])))
+	if len(j.report.Problems) == 0 {
+		if problem.Line > 0 {
+			j.report.Before = j.screen
+		}
+		for _, line := range last(j.input, mostGames) {
+			j.report.Input = append(j.report.Input, Escape(line))
 		}
 	}
-	return input
+	j.report.Problems = append(j.report.Problems, problem)
+	return &j.report.Problems[len(j.report.Problems)-1]
 }
+
+func last(lines []string, most int) []string { return lines[max(0, len(lines)-most):] }
 
 // hintOf is what a line seems to mean, however it is spelt. It is empty if that is unclear.
 func hintOf(line string) game.Hint {

@@ -38,38 +38,24 @@ var (
 )
 
 // Live plays one run of about ten games.
-func Live(program Program) Report {
-	report := newReport()
-	report.play(program, shortPlan)
-	return report.finish()
+func Live(program Program) Report { return play(program, shortPlan) }
+
+// Long plays a second run of a program that has passed Live, and reports on both.
+// It has a thousand games, or as many as fit before timeUp.
+func Long(program Program, first Report, timeUp func() bool) Report {
+	report := play(program, plan{enough: func(games int) bool { return games >= manyGames || timeUp() }, no: "n"})
+	report.Games += first.Games
+	report.Unchecked = slices.DeleteFunc(report.Unchecked, func(doubt string) bool { return !slices.Contains(first.Unchecked, doubt) })
+	return report
 }
 
-// Thorough plays as Live does, and then a second run of a thousand games, or
-// as many as fit before timeUp. Start begins each run.
-func Thorough(start func() (Program, error), timeUp func() bool) Report {
-	longPlan := plan{enough: func(games int) bool { return games >= manyGames || timeUp() }, no: "n"}
-	report := newReport()
-	for _, plan := range []plan{shortPlan, longPlan} {
-		program, err := start()
-		if err != nil {
-			return Unjudged("The program could not be started: " + err.Error())
-		}
-		report.play(program, plan)
-		if len(report.Problems) > 0 {
-			break
-		}
-	}
-	return report.finish()
-}
-
-func (r *Report) play(program Program, plan plan) {
+func play(program Program, plan plan) Report {
 	run := &live{program: program}
 	run.receive()
 	if run.unread == "" && errors.Is(run.end, io.EOF) {
-		*r = Unjudged("The program ended before it printed anything. Does it compile, and start when you run it by hand?")
-		return
+		return Unjudged("The program ended before it printed anything. Does it compile, and start when you run it by hand?")
 	}
-	(&judge{run: run, plan: plan, report: r, line: 1}).follow()
+	return (&judge{run: run, plan: plan}).verdict()
 }
 
 // again answers "play again?". It plays a few games more than enough while the
@@ -91,12 +77,12 @@ func longMean(lengths []int) bool {
 	for _, length := range lengths {
 		guesses += int64(length)
 	}
-	return guesses*1e12%int64(len(lengths)) != 0
+	return guesses > 0 && guesses*1e12%int64(len(lengths)) != 0
 }
 
 // varied reports whether the longest game is neither the first nor the last.
 func varied(lengths []int) bool {
-	return slices.Max(lengths) > max(lengths[0], lengths[len(lengths)-1])
+	return len(lengths) > 0 && slices.Max(lengths) > max(lengths[0], lengths[len(lengths)-1])
 }
 
 // choose picks a guess. It halves, except that the second game and a few more
@@ -116,6 +102,7 @@ type live struct {
 	program Program
 	unread  string
 	end     error
+	passed  int // lines
 }
 
 func (l *live) receive() {
@@ -144,14 +131,19 @@ func (l *live) peek() (string, error) {
 	return strings.TrimSuffix(line, "\r"), nil
 }
 
-func (l *live) skip() { _, l.unread, _ = strings.Cut(l.unread, "\n") }
+func (l *live) line() int { return l.passed + 1 }
+
+func (l *live) skip() {
+	_, l.unread, _ = strings.Cut(l.unread, "\n")
+	l.passed++
+}
 
 func (l *live) answer(prompt, choice string) (string, bool) {
 	for l.end == nil && len(l.unread) < len(prompt) && strings.HasPrefix(prompt, l.unread) {
 		l.receive()
 	}
 	if l.unread == prompt {
-		l.unread = ""
+		l.skip()
 		l.program.Send(choice)
 		return choice, true
 	}

@@ -15,17 +15,12 @@ import (
 // MaxTranscript is the longest pasted run, in bytes.
 const MaxTranscript = 128 << 10
 
-// TooLong is the report on a run of more than MaxTranscript bytes.
-func TooLong() Report {
-	return Unjudged(fmt.Sprintf("A run can be at most %d KB long. Copy one run of a few games.", MaxTranscript>>10))
-}
-
 var asCopied = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "")
 
 // Transcript judges a run that was copied from a console, typed input included.
 func Transcript(data []byte) Report {
 	if len(data) > MaxTranscript {
-		return TooLong()
+		return Unjudged(fmt.Sprintf("A run can be at most %d KB long. Copy one run of a few games.", MaxTranscript>>10))
 	}
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what is invalid
 	text := strings.TrimRight(asCopied.Replace(string(data)), " \t\n")
@@ -42,13 +37,7 @@ func Transcript(data []byte) Report {
 	if first := slices.IndexFunc(run.lines, isGuess); first >= 0 && hintOf(run.lines[first][len(game.GuessPrompt.Text):]) != "" {
 		return Unjudged("The guesses are missing from this run, as they are when output is sent to a file. Copy it from the screen, with what you typed.")
 	}
-	report := newReport()
-	(&judge{run: run, pasted: run, plan: shortPlan, report: &report}).follow()
-	if slices.Contains(run.lines[run.next:], opening[0]) {
-		report.note("Any run after the first.")
-	}
-	report.note("Spaces at the ends of lines, and text before or after the dialogue.")
-	return report.finish()
+	return (&judge{run: run, pasted: run, plan: shortPlan}).verdict()
 }
 
 func isGuess(line string) bool { return strings.HasPrefix(line, game.GuessPrompt.Text) }
@@ -60,6 +49,18 @@ type paste struct {
 	// inline has the prompts that were answered on their own line. A blank
 	// answer to one of those is the player's doing, and not a println.
 	inline map[string]bool
+	// skipped is set if the run has input that the assignment leaves open.
+	skipped bool
+}
+
+func (p *paste) unchecked() (doubts []string) {
+	if p.skipped {
+		doubts = append(doubts, "What follows a guess that is no number from 1 to 100, or an answer that is neither yes nor no. The assignment leaves that open.")
+	}
+	if slices.Contains(p.lines[p.next:], opening[0]) {
+		doubts = append(doubts, "Any run after the first.")
+	}
+	return append(doubts, "Spaces at the ends of lines, and text before or after the dialogue.")
 }
 
 // findStart passes over the shell's or the IDE's lines. The run's own first lines
@@ -85,6 +86,8 @@ func (p *paste) peek() (string, error) {
 	}
 	return p.lines[p.next], nil
 }
+
+func (p *paste) line() int { return p.next + 1 }
 
 func (p *paste) skip() { p.next = min(p.next+1, len(p.lines)) }
 
@@ -120,7 +123,7 @@ func yesOrNo(answer string) bool {
 // skipUntil passes over what a program said to input that the assignment leaves
 // open, and counts the words. It reports false if the run ends first.
 func (j *judge) skipUntil(resumes func(line string) bool) (words int, ok bool) {
-	j.report.note("What follows a guess that is no number from 1 to 100, or an answer that is neither yes nor no. The assignment leaves that open.")
+	j.pasted.skipped = true
 	for {
 		line, end := j.run.peek()
 		if end != nil || resumes(line) {

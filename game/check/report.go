@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,14 +12,16 @@ type Report struct {
 	OK       bool      `json:"ok"`
 	Games    int       `json:"games"`
 	Problems []Problem `json:"problems"`
+	// Input is what was typed up to the first problem, a line for each of the last games.
+	Input []string `json:"input,omitempty"`
+	// Before is the few lines above the first problem.
+	Before []string `json:"-"`
 	// Unchecked is what the check of a program that passed could not show.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Stderr is the start of the program's error output, for the caller to fill in.
 	Stderr []string `json:"stderr,omitempty"`
 
-	unjudged              bool
-	tried                 map[string]bool // the answers to "play again?"
-	longMean, variedGames bool
+	unjudged bool
 }
 
 // A Problem is one difference from the assignment.
@@ -30,16 +31,10 @@ type Problem struct {
 	Expected string `json:"expected"`
 	Got      string `json:"got"`
 	Hint     string `json:"hint"`
-	// Input is what was typed so far, a line for each of the last games.
-	Input []string `json:"input,omitempty"`
-	// Before is the few lines above Line.
-	Before []string `json:"-"`
 
 	// An empty Expected or Got is a blank line, unless these say that there is no line.
 	noneExpected, noneGot bool
 }
-
-func newReport() Report { return Report{Problems: []Problem{}, tried: map[string]bool{}} }
 
 // Unjudged is the report on something that could not be run or read.
 func Unjudged(reason string) Report {
@@ -55,33 +50,6 @@ func (r Report) Status() int {
 		return 2
 	}
 	return 1
-}
-
-func (r *Report) note(unchecked string) {
-	if !slices.Contains(r.Unchecked, unchecked) {
-		r.Unchecked = append(r.Unchecked, unchecked)
-	}
-}
-
-func (r *Report) finish() Report {
-	r.OK = len(r.Problems) == 0
-	untried := slices.DeleteFunc(append(slices.Clone(yeses), "n", "No"), func(answer string) bool { return r.tried[answer] })
-	if len(untried) > 0 {
-		r.note(`These answers to "play again?": ` + strings.Join(untried, ", ") + ".")
-	}
-	if !r.longMean {
-		r.note("A mean with many decimals, such as that of 25 guesses in 3 games.")
-	}
-	if !r.variedGames {
-		r.note("The maximum, when the longest game is neither the first nor the last.")
-	}
-	if r.Games < manyGames {
-		r.note("Whether the secret is always from 1 to 100, which takes a thousand games to tell.")
-	}
-	if !r.OK {
-		r.Unchecked = nil
-	}
-	return *r
 }
 
 // Summary is the verdict in a sentence.
@@ -109,15 +77,13 @@ func (r Report) String() string {
 		}
 	}
 	b.WriteString(r.Summary() + "\n")
-	section("The input so far:", r.Input())
-	for i, p := range r.Problems {
+	section("The input so far:", r.Input)
+	section("The lines just before:", r.Before)
+	for _, p := range r.Problems {
 		if p.Line > 0 {
-			if i == 0 {
-				section("The lines just before:", p.Before)
-			}
-			same, expected, got := p.Split()
-			fmt.Fprintf(&b, "\nLine %d differs (_ is a space):\n  expected: %s%s\n  got:      %s%s\n            %*s^\n",
-				p.Line, same, expected, same, got, len(same), "")
+			marked := p.Marked()
+			fmt.Fprintf(&b, "\nLine %d differs (_ is a space):\n  expected: %s\n  got:      %s\n            %*s^\n",
+				p.Line, marked.Same+marked.Expected, marked.Same+marked.Got, len(marked.Same), "")
 		}
 		b.WriteString("\n" + wrap(p.Hint, ""))
 	}
@@ -126,22 +92,18 @@ func (r Report) String() string {
 	return b.String()
 }
 
-// Input is what was typed up to the first problem.
-func (r Report) Input() []string {
-	if len(r.Problems) == 0 {
-		return nil
-	}
-	return r.Problems[0].Input
-}
+// Marked is a problem's two lines with spaces made visible: what they begin
+// with, and the rest of each from the first difference.
+type Marked struct{ Same, Expected, Got string }
 
-// Split cuts the two lines at their first difference, with spaces made visible.
-func (p Problem) Split() (same, expected, got string) {
+// Marked cuts the two lines at their first difference.
+func (p Problem) Marked() Marked {
 	n := 0
 	for n < min(len(p.Expected), len(p.Got)) && p.Expected[n] == p.Got[n] {
 		n++
 	}
-	expected, got = visible(p.Expected, p.noneExpected), visible(p.Got, p.noneGot)
-	return expected[:n], expected[n:], got[n:]
+	expected, got := visible(p.Expected, p.noneExpected), visible(p.Got, p.noneGot)
+	return Marked{expected[:n], expected[n:], got[n:]}
 }
 
 func visible(line string, none bool) string {
