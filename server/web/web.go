@@ -90,6 +90,7 @@ func (s *Site) routes() http.Handler {
 		{Path: "/terminal", Get: terminal},
 		{Path: "/", Get: notFound},
 		account,
+		checkRoute,
 	}
 	for _, route := range slices.Concat(pages, phone.Routes) {
 		mux.Handle("GET "+route.Path, s.admit(0, unlessBanned(route.Serve)))
