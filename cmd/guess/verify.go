@@ -2,13 +2,12 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/verify"
 	"guess.example.org/guess/server/console"
 )
 
@@ -24,16 +23,18 @@ func (c *verifyCommand) Run() (err error) {
 		}
 		defer file.Close()
 	}
-	// PowerShell and Notepad save with a byte-order mark, or as UTF-16.
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return err
+	if info, err := file.Stat(); err == nil && info.Size() > verify.MaxBytes {
+		return fmt.Errorf("%s is not checked: %w", c.File, verify.ErrTooLong)
 	}
-	export, err := tournament.Verify(text)
+	// PowerShell and Notepad save with a byte-order mark, or as UTF-16.
+	export, err := verify.Export(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return fmt.Errorf("%s does not hold: %w", c.File, err)
 	}
 	fmt.Printf("%s holds (room: %s, players: %d, rounds: %d).\n", c.File, console.Plain(export.Code), len(export.Standings), len(export.Rounds))
-	fmt.Printf("Compare these with what the players saw:\nSeed hash: %s\nDigest: %s\n", export.SeedHash, export.Digest)
+	fmt.Printf("Compare these with what the room was shown:\nSeed hash: %s\nDigest: %s\n", export.SeedHash, export.Digest)
+	if export.NamesDigest != "" {
+		fmt.Printf("Names digest: %s\n", export.NamesDigest)
+	}
 	return nil
 }

@@ -18,6 +18,9 @@ const (
 // One that the rules refuse has no effect but on the clock, so events may be
 // stored first and judged after.
 func (s *State) Apply(e Event) error {
+	if s.Phase == Finished { // and so safe to read without a lock
+		return ErrFinished
+	}
 	s.advance(e)
 	if err := s.Check(e); err != nil {
 		return err
@@ -30,13 +33,15 @@ func (s *State) Apply(e Event) error {
 	case Leave:
 		seat.Holder = ""
 	case Guess:
-		if s.addGuess(seat, e.Number, s.elapsed).Over() {
+		s.markPresent(seat)
+		if s.addGuess(seat, e.Number, s.elapsed).Done() {
 			s.done++
+			s.waiting--
 		}
 	default:
 		s.control(seat, e)
 	}
-	if s.Phase == Playing && s.seated > 0 && s.done == s.seated {
+	if s.Phase == Playing && s.done > 0 && s.waiting == 0 {
 		s.nextPhase()
 	}
 	return nil
@@ -49,13 +54,15 @@ func (s *State) advance(e Event) {
 	if e.At > last || last-e.At > Heartbeat.Milliseconds() {
 		s.At = e.At
 	}
-	switch silence := time.Duration(s.At-last) * time.Millisecond; {
+	silence := time.Duration(s.At-last) * time.Millisecond
+	switch {
 	case !s.Running():
 	case e.Kind == Outage || silence >= Unserved:
 		s.Paused = true
 		s.Actions = append(s.Actions, Action{Event: Event{Kind: Outage, At: last}, DuringRound: s.Round()})
 	case 0 < silence && silence <= stalled:
-		if s.elapsed = min(s.elapsed+silence, s.length); s.Left() == 0 {
+		s.elapsed = min(s.elapsed+silence, s.length)
+		if s.Left() == 0 {
 			s.nextPhase()
 		}
 	}
@@ -68,11 +75,23 @@ func (s *State) sit(seat *Seat, e Event) {
 	sameDevice := e.Device != "" && e.Device == seat.Device
 	seat.Borrowed = e.Ticket != "" || (seat.Borrowed && sameDevice)
 	seat.Holder, seat.Device, seat.Ticket = e.Holder, e.Device, ""
+	s.markPresent(seat)
+}
+
+// markPresent has the open round, if any, wait for the seat.
+func (s *State) markPresent(seat *Seat) {
+	if s.Phase == Playing && seat.presentIn != s.Round() {
+		seat.presentIn = s.Round()
+		s.waiting++
+	}
 }
 
 func (s *State) control(seat *Seat, e Event) {
 	cutShort := (e.Kind == Next && s.Phase == Playing) || (e.Kind == End && s.Phase != Lobby)
 	s.Actions = append(s.Actions, Action{Event: e, DuringRound: s.Round(), CutShort: cutShort})
+	if cutShort && s.Phase == Playing {
+		s.Rounds[s.Round()-1].CutShort = true
+	}
 	switch e.Kind {
 	case Start:
 		s.beginBreak(min(seconds(s.Settings.Break), firstCountdown))
@@ -101,6 +120,9 @@ func (s *State) control(seat *Seat, e Event) {
 }
 
 func (s *State) kick(seat *Seat) {
+	if s.WaitsFor(seat) {
+		s.waiting--
+	}
 	seat.Kicked, seat.Holder = true, ""
 	s.seated--
 	if seat.Play(s.Round()).Done() {
@@ -128,8 +150,15 @@ func (s *State) beginBreak(length time.Duration) {
 }
 
 func (s *State) beginRound() {
-	s.Phase, s.elapsed, s.length, s.done = Playing, 0, seconds(s.Settings.Seconds), 0
-	s.Rounds = append(s.Rounds, Round{Span: s.Seed.Span(s.Round() + 1)})
+	puzzle := s.Seed.Puzzle(s.Round()+1, s.Settings.Twists)
+	s.Rounds = append(s.Rounds, Round{Puzzle: puzzle, par: puzzle.Par()})
+	s.Phase, s.elapsed, s.length = Playing, 0, seconds(s.Settings.Seconds)
+	s.done, s.waiting = 0, 0
+	for _, seat := range s.Seats {
+		if !seat.Kicked && (seat.Holder != "" || s.Settings.firstRules()) {
+			s.markPresent(seat)
+		}
+	}
 }
 
 func (s *State) closeRound() {

@@ -33,6 +33,13 @@ func (s *State) Check(e Event) error {
 		return s.CheckHolder(e.Player, e.Holder)
 	case Guess:
 		return s.checkGuess(seat, e)
+	case End:
+		return nil
+	}
+	if len(s.Actions) >= MaxActions && !s.Settings.firstRules() {
+		return Refusal("This room has had too many commands. It can only be ended.")
+	}
+	switch e.Kind {
 	case Kick, Reseat:
 		return unless(seat != nil && !seat.Kicked, ErrNoSeat)
 	case Start:
@@ -44,8 +51,6 @@ func (s *State) Check(e Event) error {
 		return unless(!s.Locked, "The room is already locked.")
 	case Unlock:
 		return unless(s.Locked, "The room is not locked.")
-	case End:
-		return nil
 	}
 	return s.checkUnderWay(e)
 }
@@ -120,8 +125,24 @@ func (s *State) checkGuess(seat *Seat, e Event) error {
 		return ErrNoRound
 	case s.Paused:
 		return ErrPaused
+	case e.Turn != play.Turns()+1:
+		return ErrOutOfTurn
+	case s.Settings.firstRules():
+		return nil
 	}
-	return unless(e.Turn == play.turns()+1, ErrOutOfTurn)
+	return s.CheckRange(e.Round, e.Number)
+}
+
+// CheckRange refuses a number outside the range of a round. Call it before a guess
+// is stored: rooms with the first rules count every guess that is in their events.
+func (s *State) CheckRange(round, guess int) error {
+	if round < 1 || round > s.Round() {
+		return ErrNoRound
+	}
+	if span := s.Rounds[round-1].Span; !span.Holds(guess) {
+		return refusef("Not counted: the number is between %d and %d.", span.Low, span.High)
+	}
+	return nil
 }
 
 func unless(ok bool, refusal Refusal) error {

@@ -1,20 +1,22 @@
 package tournament
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
 	"math"
+	"slices"
 	"time"
 
 	"guess.example.org/guess/game"
 )
 
-// ExportFormat is the version of Export that this program writes.
-const ExportFormat = 1
+// ExportFormat is the format of a room's export, which follows the version of its rules.
+func (s Settings) ExportFormat() int { return max(s.Rules, 1) }
 
 // An Export is a finished tournament, with all that it takes to recompute it.
-// docs/tournaments.md defines the format.
+// docs/export-format.md defines the format.
 type Export struct {
 	Format    int                `json:"format"`
 	Code      string             `json:"code"`
@@ -27,6 +29,8 @@ type Export struct {
 	Rounds    []ExportedRound    `json:"rounds"`
 	Standings []ExportedStanding `json:"standings"`
 	Digest    string             `json:"digest"`
+	// NamesDigest is empty in format 1.
+	NamesDigest string `json:"names_digest,omitempty"`
 }
 
 // An ExportedPlayer is a seat.
@@ -53,6 +57,7 @@ type ExportedRound struct {
 	Round  int            `json:"round"`
 	Low    int            `json:"low"`
 	High   int            `json:"high"`
+	Twist  *game.Twist    `json:"twist,omitempty"`
 	Void   bool           `json:"void"`
 	Millis int64          `json:"ms"`
 	Plays  []ExportedPlay `json:"plays"`
@@ -68,9 +73,28 @@ type ExportedPlay struct {
 
 // An ExportedGuess is a guess, and when it came on the round's clock.
 type ExportedGuess struct {
-	Guess  int       `json:"guess"`
-	Hint   game.Hint `json:"hint"`
-	Millis int64     `json:"ms"`
+	Guess  int32        `json:"guess"`
+	Hint   ExportedHint `json:"hint"`
+	Millis int32        `json:"ms"`
+}
+
+// An ExportedHint is a game.Hint in one byte, since an export has over a million.
+type ExportedHint uint8
+
+var exportedHints = []game.Hint{"", game.Higher, game.Lower, game.Correct}
+
+// exportHint takes any other word for a missing hint.
+func exportHint(hint game.Hint) ExportedHint {
+	return ExportedHint(max(slices.Index(exportedHints, hint), 0))
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (h ExportedHint) MarshalText() ([]byte, error) { return []byte(exportedHints[h]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (h *ExportedHint) UnmarshalText(text []byte) error {
+	*h = exportHint(game.Hint(text))
+	return nil
 }
 
 // An ExportedStanding is a row of the final standings.
@@ -82,10 +106,17 @@ type ExportedStanding struct {
 	MillisPerGuess *float64 `json:"ms_per_guess"`
 }
 
-// Export describes a finished tournament.
-func (s *State) Export(code, host string, name func(PlayerID) string) Export {
+// A Report is the export of a finished tournament, less the plays. Those may run
+// to many megabytes, so they are made a round at a time, when they are asked for.
+type Report struct {
+	Export
+	state *State
+}
+
+// Report describes a finished tournament.
+func (s *State) Report(code, host string, name func(PlayerID) string) Report {
 	export := Export{
-		Format: ExportFormat, Code: code, Host: host, Settings: s.Settings,
+		Format: s.Settings.ExportFormat(), Code: code, Host: host, Settings: s.Settings,
 		Seed: s.Seed, SeedHash: s.Seed.Hash(), Digest: s.Digest(),
 		Players: []ExportedPlayer{}, Actions: []ExportedAction{},
 		Rounds: []ExportedRound{}, Standings: []ExportedStanding{},
@@ -96,13 +127,74 @@ func (s *State) Export(code, host string, name func(PlayerID) string) Export {
 	for _, action := range s.Actions {
 		export.Actions = append(export.Actions, s.exportAction(action, name))
 	}
-	for i := range s.Rounds {
-		export.Rounds = append(export.Rounds, s.exportRound(i+1))
+	for i, round := range s.Rounds {
+		export.Rounds = append(export.Rounds, ExportedRound{
+			Round: i + 1, Low: round.Span.Low, High: round.Span.High, Twist: round.Twist,
+			Void: round.Void, Millis: round.Length.Milliseconds(),
+		})
 	}
 	for _, standing := range s.Standings(s.Round()) {
 		export.Standings = append(export.Standings, standing.Export(name(standing.Seat.Player)))
 	}
-	return export
+	export.NamesDigest = export.DigestOfNames()
+	return Report{export, s}
+}
+
+// WriteJSON writes the whole export, on one line.
+func (r Report) WriteJSON(w io.Writer) error {
+	const noRounds = `"rounds":[]`
+	frame := r.Export
+	frame.Rounds = []ExportedRound{}
+	text, err := json.Marshal(frame)
+	if err != nil {
+		return err
+	}
+	// Only the key itself can match, since quotes inside a string are escaped.
+	inside := bytes.Index(text, []byte(noRounds)) + len(noRounds) - 1
+	out := bufio.NewWriter(w)
+	out.Write(text[:inside])
+	for i := range r.Rounds {
+		if i > 0 {
+			out.WriteString(",")
+		}
+		round, err := json.Marshal(r.FullRound(i + 1))
+		if err == nil {
+			_, err = out.Write(round)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	out.Write(append(text[inside:], '\n'))
+	return out.Flush()
+}
+
+// FullRound is a round with its plays.
+func (r Report) FullRound(number int) ExportedRound {
+	round := r.Rounds[number-1]
+	round.Plays = []ExportedPlay{}
+	for _, seat := range r.state.Seats {
+		play := seat.Play(number)
+		if play == nil {
+			continue
+		}
+		guesses := make([]ExportedGuess, play.Turns())
+		for i, guess := range play.guesses {
+			guesses[i] = ExportedGuess{guess.number, exportHint(game.HintFor(int(guess.number), int(play.secret))), guess.millis}
+		}
+		round.Plays = append(round.Plays, ExportedPlay{seat.Number, int(play.secret), guesses, r.state.Score(play).Guesses()})
+	}
+	return round
+}
+
+// RoundScore is a seat's score in a round, or nil if the seat made no guess in it
+// or it is void.
+func (r Report) RoundScore(seat, round int) *float64 {
+	play := r.state.Seats[seat-1].Play(round)
+	if play == nil || r.Rounds[round-1].Void {
+		return nil
+	}
+	return new(r.state.Score(play).Guesses())
 }
 
 // Export gives the standing its public form.
@@ -134,45 +226,4 @@ func (s *State) seatNumber(player PlayerID) int {
 		return seat.Number
 	}
 	return 0
-}
-
-func (s *State) exportRound(number int) ExportedRound {
-	round := s.Rounds[number-1]
-	exported := ExportedRound{
-		Round: number, Low: round.Span.Low, High: round.Span.High,
-		Void: round.Void, Millis: round.Length.Milliseconds(), Plays: []ExportedPlay{},
-	}
-	for _, seat := range s.Seats {
-		play := seat.Play(number)
-		if play == nil {
-			continue
-		}
-		guesses := make([]ExportedGuess, len(play.Guesses))
-		for i, guess := range play.Guesses {
-			guesses[i] = ExportedGuess{guess, play.Hint(guess), play.Times[i].Milliseconds()}
-		}
-		exported.Plays = append(exported.Plays, ExportedPlay{seat.Number, play.Secret, guesses, s.Score(play).Guesses()})
-	}
-	return exported
-}
-
-// Digest covers all that the standings follow from. Players see it at the podium,
-// so nobody can later pass off another export that is consistent in itself.
-// Names stay out of it, since they may change.
-func (s *State) Digest() string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "room %s %s %d\n", s.Seed, s.Settings.Scoring, len(s.Seats))
-	for _, a := range s.Actions {
-		fmt.Fprintf(hash, "%s %d %d %d %t\n", a.Kind, s.seatNumber(a.By), s.seatNumber(a.Player), a.Number, a.CutShort)
-	}
-	for i, round := range s.Rounds {
-		fmt.Fprintf(hash, "round %d %d\n", i+1, round.Length.Milliseconds())
-		for _, seat := range s.Seats {
-			play := seat.Play(i + 1)
-			for turn := range play.turns() {
-				fmt.Fprintf(hash, "%d %d %d\n", seat.Number, play.Guesses[turn], play.Times[turn].Milliseconds())
-			}
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -1,16 +1,15 @@
 package tournament
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 
 	"guess.example.org/guess/game"
 )
 
-// A Seed is the random text that every range and secret of a room derives from.
+// A Seed is the random text that every puzzle and secret of a room derives from.
 type Seed string
 
 // Hash is shown before the start, and binds the server to the seed.
@@ -19,24 +18,25 @@ func (s Seed) Hash() string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Span is the range of a round. All are the classic size, so rounds weigh the
-// same; only the first is the classic range, so no list of guesses can be learnt.
-func (s Seed) Span(round int) game.Span {
-	low := 1
-	if round > 1 {
-		low = s.draw(fmt.Sprintf("range %d", round), game.Span{Low: 2, High: 900})
+// Puzzle is the range and twist of a round. Only the first round has the classic
+// range, so that no list of guesses can be learnt.
+func (s Seed) Puzzle(round int, twists Twists) game.Puzzle {
+	switch {
+	case round == 1:
+		return game.Puzzle{Span: game.Span{Low: 1, High: game.ClassicMax}}
+	case twists != Mixed:
+		return game.Puzzle{Span: game.DrawRange(s.draw(round), game.ClassicMax)}
 	}
-	return game.Span{Low: low, High: low + 99}
+	var kind game.TwistKind
+	for r := 2; r <= round; r++ {
+		kind = game.DrawKind(s.draw(r), kind)
+	}
+	return game.DrawPuzzle(s.draw(round), kind)
 }
 
-// Secret is the number that a seat looks for in a round.
-func (s Seed) Secret(round, seat int) int {
-	return s.draw(fmt.Sprintf("secret %d %d", round, seat), s.Span(round))
+// Secret is the number that a seat looks for in a round, which has the given puzzle.
+func (s Seed) Secret(puzzle game.Puzzle, round, seat int) int {
+	return puzzle.DrawSecret(game.KeyedDraw(string(s), fmt.Sprintf("%d %d", round, seat)))
 }
 
-// draw's bias from the remainder is below one part in 10^16.
-func (s Seed) draw(label string, from game.Span) int {
-	mac := hmac.New(sha256.New, []byte(s))
-	mac.Write([]byte(label))
-	return from.Low + int(binary.BigEndian.Uint64(mac.Sum(nil))%uint64(from.Size()))
-}
+func (s Seed) draw(round int) game.Draw { return game.KeyedDraw(string(s), strconv.Itoa(round)) }

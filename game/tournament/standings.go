@@ -8,8 +8,8 @@ import (
 	"guess.example.org/guess/game"
 )
 
-// dropFrom is the count of rounds from which each player's worst is dropped.
-const dropFrom = 5
+// DropFrom is the count of rounds from which each player's worst is dropped.
+const DropFrom = 5
 
 // A Standing is a seat's place after some rounds.
 type Standing struct {
@@ -22,10 +22,26 @@ type Standing struct {
 	Guesses int
 	// Luck is how many guesses fewer the seat needed than its choices deserved.
 	Luck game.Waste
+	// Dropped is the round that does not count, or 0.
+	Dropped int
 }
 
 // Standings ranks the seats on rounds 1 to upTo, best first, without the kicked.
 func (s *State) Standings(upTo int) []Standing {
+	return s.rank(func(seat *Seat) Standing { return s.standing(seat, upTo) })
+}
+
+// Winners returns the ranked seats that did best in one round, if any finished it.
+func (s *State) Winners(round int) (winners []*Seat) {
+	for _, standing := range s.rank(func(seat *Seat) Standing { return s.inRound(seat, round) }) {
+		if standing.Rank == 1 && standing.Seat.Play(round).Found() {
+			winners = append(winners, standing.Seat)
+		}
+	}
+	return winners
+}
+
+func (s *State) rank(standing func(*Seat) Standing) []Standing {
 	meddlers := map[PlayerID]bool{}
 	for _, action := range s.Actions {
 		meddlers[action.By] = meddlers[action.By] || action.meddles()
@@ -35,9 +51,9 @@ func (s *State) Standings(upTo int) []Standing {
 		switch {
 		case seat.Kicked:
 		case meddlers[seat.Player]:
-			unranked = append(unranked, s.standing(seat, upTo))
+			unranked = append(unranked, standing(seat))
 		default:
-			ranked = append(ranked, s.standing(seat, upTo))
+			ranked = append(ranked, standing(seat))
 		}
 	}
 	slices.SortFunc(ranked, func(a, b Standing) int { return cmp.Or(a.Compare(b), a.Seat.Number-b.Seat.Number) })
@@ -65,51 +81,63 @@ func (a Standing) Compare(b Standing) int {
 // a burst of quick guesses in it would lower the mean at no cost. Of equally bad
 // rounds the one goes that helps most, so that spoiling one never gains anything.
 func (s *State) standing(seat *Seat, upTo int) Standing {
-	total := Standing{Seat: seat}
-	rounds := make([]Standing, 0, 16)
-	for i, round := range s.Rounds[:upTo] {
-		if !round.Void {
+	total, counted := Standing{Seat: seat}, 0
+	for i := range upTo {
+		if !s.Rounds[i].Void {
 			one := s.inRound(seat, i+1)
-			total.Score, total.Luck = total.Score+one.Score, total.Luck+one.Luck
-			total.Time, total.Guesses = total.Time+one.Time, total.Guesses+one.Guesses
-			rounds = append(rounds, one)
+			total.Score += one.Score
+			total.Time += one.Time
+			total.Guesses += one.Guesses
+			total.Luck += one.Luck
+			counted++
 		}
 	}
-	if len(rounds) < dropFrom {
+	if counted < DropFrom {
 		return total
 	}
-	for i, one := range rounds {
-		rounds[i] = Standing{Seat: seat, Score: total.Score - one.Score, Time: total.Time - one.Time, Guesses: total.Guesses - one.Guesses, Luck: total.Luck}
+	var best Standing
+	for i := range upTo {
+		if !s.Rounds[i].Void {
+			one, without := s.inRound(seat, i+1), total
+			without.Score -= one.Score
+			without.Time -= one.Time
+			without.Guesses -= one.Guesses
+			without.Dropped = i + 1
+			if best.Dropped == 0 || without.Compare(best) < 0 {
+				best = without
+			}
+		}
 	}
-	return slices.MinFunc(rounds, Standing.Compare)
+	return best
 }
 
 // inRound times an unfinished round to its end, and lets a junk guess's time
 // fall to the next candidate. Otherwise either would lower the mean.
 func (s *State) inRound(seat *Seat, number int) Standing {
-	round, play := s.Rounds[number-1], seat.Play(number)
-	one := Standing{Score: s.Score(play), Time: round.Length}
+	round, play := &s.Rounds[number-1], seat.Play(number)
+	one := Standing{Seat: seat, Score: s.Score(play), Time: round.Length}
 	switch {
 	case play == nil:
-	case play.Found:
-		one.Time, one.Guesses = play.Times[len(play.Times)-1], play.candidates
-		one.Luck = round.Span.Par() + play.Waste - game.Waste(len(play.Guesses))*game.OneGuess
+	case play.found:
+		one.Time = time.Duration(play.guesses[play.Turns()-1].millis) * time.Millisecond
+		one.Guesses = int(play.candidates)
+		one.Luck = round.par + play.waste - game.Waste(play.cost)*game.OneGuess
 	case number <= s.Closed():
-		one.Guesses = play.candidates
+		one.Guesses = int(play.candidates)
 	}
 	return one
 }
 
 // Score is what a play scores. A missed round's play is nil.
 func (s *State) Score(play *Play) game.Waste {
-	worst := s.Settings.Scoring.worst()
+	worst := s.Settings.Scoring.Worst()
 	switch {
-	case play == nil || !play.Found:
+	case !play.Found():
 		return worst
 	case s.Settings.Scoring == ByGuesses:
-		return min(game.Waste(len(play.Guesses))*game.OneGuess, worst)
+		return min(game.Waste(play.Turns())*game.OneGuess, worst)
 	default:
-		return min(play.Waste, worst)
+		return min(play.waste, worst)
 	}
 }
 

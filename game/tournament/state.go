@@ -33,14 +33,19 @@ type State struct {
 	seatOf          map[PlayerID]*Seat
 	elapsed, length time.Duration // of the phase, less pauses
 	seated, done    int           // seats not kicked, and those of them through with this round
+	waiting         int           // seats that this round waits for
 }
 
 // A Round is what all seats share of one round.
 type Round struct {
-	Span game.Span
+	game.Puzzle
 	Void bool
+	// CutShort is set if a host ended the round before its time.
+	CutShort bool
 	// Length is how long the round ran. It is zero until the round is over.
 	Length time.Duration
+
+	par game.Waste
 }
 
 // A Seat is one player's place in a room.
@@ -55,15 +60,9 @@ type Seat struct {
 	Borrowed bool
 	Ticket   string
 
-	plays []*Play // by round; nil where the seat made no guess
-}
-
-// A Play is one seat's guesses in one round.
-type Play struct {
-	game.Hunt
-	// Times holds when each guess came, on the round's clock.
-	Times      []time.Duration
-	candidates int
+	plays     []*Play   // by round; nil where the seat made no guess
+	hunt      game.Hunt // the last of the plays, in full
+	presentIn int       // the last round in which it had a connection
 }
 
 // New returns a tournament that is waiting for players.
@@ -94,12 +93,18 @@ func (s *State) Left() time.Duration { return s.length - s.elapsed }
 // Players counts the seats, less the kicked, and those through with the round.
 func (s *State) Players() (seated, done int) { return s.seated, s.done }
 
-// Play returns the seat's guesses in a round, or nil if it made none.
-func (s *Seat) Play(round int) *Play {
-	if round < 1 || round > len(s.plays) {
-		return nil
+// Waiting counts the seats that the open round waits for.
+func (s *State) Waiting() int {
+	if s.Phase != Playing {
+		return 0
 	}
-	return s.plays[round-1]
+	return s.waiting
+}
+
+// WaitsFor reports whether a round is open and waits for the seat: it is not
+// done, and has had a connection at some time since the round began.
+func (s *State) WaitsFor(seat *Seat) bool {
+	return s.Phase == Playing && seat.presentIn == s.Round() && !seat.Kicked && !seat.Play(s.Round()).Done()
 }
 
 func (s *State) addSeat(player PlayerID) *Seat {
@@ -108,31 +113,4 @@ func (s *State) addSeat(player PlayerID) *Seat {
 	s.seatOf[player] = seat
 	s.seated++
 	return seat
-}
-
-// addGuess counts a guess of the last round begun, made at the given time.
-func (s *State) addGuess(seat *Seat, guess int, at time.Duration) *Play {
-	round := s.Round()
-	play := seat.Play(round)
-	if play == nil {
-		play = &Play{Hunt: game.NewHunt(s.Rounds[round-1].Span, s.Seed.Secret(round, seat.Number))}
-		seat.plays = append(seat.plays, make([]*Play, round-len(seat.plays))...)
-		seat.plays[round-1] = play
-	}
-	if play.Left.Holds(guess) {
-		play.candidates++
-	}
-	play.Guess(guess)
-	play.Times = append(play.Times, at)
-	return play
-}
-
-// Done reports whether the play takes no more guesses. A nil play has not begun.
-func (p *Play) Done() bool { return p != nil && p.Over() }
-
-func (p *Play) turns() int {
-	if p == nil {
-		return 0
-	}
-	return len(p.Guesses)
 }

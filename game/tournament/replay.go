@@ -3,32 +3,13 @@ package tournament
 import (
 	"errors"
 	"fmt"
-	"reflect"
-	"strings"
+	"math"
 	"time"
 )
 
-// Verify reads an export and recomputes it from its seed, guesses and actions.
-// The error names the first thing that does not hold.
-func Verify(text []byte) (Export, error) {
-	claimed, err := readExport(text)
-	if err != nil {
-		return claimed, err
-	}
-	if hash := claimed.Seed.Hash(); hash != claimed.SeedHash {
-		return claimed, fmt.Errorf("the seed hashes to %s, not to seed_hash", hash)
-	}
-	state, err := replay(claimed)
-	if err != nil {
-		return claimed, err
-	}
-	recomputed := state.Export(claimed.Code, claimed.Host, func(seat PlayerID) string { return claimed.Players[seat-1].Name })
-	recomputed.Actions = claimed.Actions // they are given, not computed
-	return claimed, firstDifference(reflect.ValueOf(claimed), reflect.ValueOf(recomputed))
-}
-
-// replay builds the state that an export describes. Seat numbers stand in for players.
-func replay(export Export) (*State, error) {
+// Replay builds the state that an export's seed, guesses and actions lead to, and
+// ignores all that it claims to follow from them. Seat numbers stand in for players.
+func Replay(export Export) (*State, error) {
 	if err := export.Settings.Check(); err != nil {
 		return nil, fmt.Errorf("settings: %w", err)
 	}
@@ -67,7 +48,7 @@ func (e Export) mostMillis(round int) int64 {
 			most += int64(action.Number)
 		}
 	}
-	return most * 1000
+	return min(most*1000, math.MaxInt32)
 }
 
 func endedEarly(actions []ExportedAction) bool {
@@ -83,16 +64,19 @@ func (s *State) replayRound(round ExportedRound) error {
 		if seat == nil {
 			return fmt.Errorf("there is no seat %d", play.Seat)
 		}
-		var last int64
+		var last int32
 		for i, guess := range play.Guesses {
 			if seat.Play(s.Round()).Done() {
 				return fmt.Errorf("seat %d: guess %d comes after the seed's secret was found", play.Seat, i+1)
 			}
-			if guess.Millis < last || guess.Millis > round.Millis {
+			if guess.Millis < last || int64(guess.Millis) > round.Millis {
 				return fmt.Errorf("seat %d: guess %d has an impossible time", play.Seat, i+1)
 			}
+			if !s.Settings.firstRules() && s.CheckRange(s.Round(), int(guess.Guess)) != nil {
+				return fmt.Errorf("seat %d: guess %d is outside the round's range", play.Seat, i+1)
+			}
 			last = guess.Millis
-			s.addGuess(seat, guess.Guess, time.Duration(last)*time.Millisecond)
+			s.addGuess(seat, int(guess.Guess), time.Duration(last)*time.Millisecond)
 		}
 	}
 	return nil
@@ -115,52 +99,4 @@ func (s *State) replayAction(action ExportedAction) error {
 	}
 	s.Actions = append(s.Actions, Action{Event: event, CutShort: action.CutShort})
 	return nil
-}
-
-// A difference is a place where an export and its recomputation part ways.
-type difference struct{ path, claimed, recomputed string }
-
-func (d *difference) Error() string {
-	return fmt.Sprintf("%s is %s, but should be %s", strings.TrimPrefix(d.path, "."), d.claimed, d.recomputed)
-}
-
-func firstDifference(claimed, recomputed reflect.Value) error {
-	if d := differ(claimed, recomputed); d != nil {
-		return d
-	}
-	return nil
-}
-
-// differ walks both in the order of the file, so a cause comes before its effects.
-func differ(claimed, recomputed reflect.Value) *difference {
-	switch {
-	case claimed.Kind() == reflect.Slice:
-		for i := range min(claimed.Len(), recomputed.Len()) {
-			if d := differ(claimed.Index(i), recomputed.Index(i)); d != nil {
-				d.path = fmt.Sprintf("[%d]%s", i, d.path)
-				return d
-			}
-		}
-		if claimed.Len() != recomputed.Len() {
-			return &difference{"", fmt.Sprintf("%d long", claimed.Len()), fmt.Sprintf("%d long", recomputed.Len())}
-		}
-	case claimed.Kind() == reflect.Struct && claimed.Type() != reflect.TypeFor[time.Time]():
-		for i := range claimed.NumField() {
-			if d := differ(claimed.Field(i), recomputed.Field(i)); d != nil {
-				name, _, _ := strings.Cut(claimed.Type().Field(i).Tag.Get("json"), ",")
-				d.path = "." + name + d.path
-				return d
-			}
-		}
-	case !claimed.Equal(recomputed) && show(claimed) != show(recomputed):
-		return &difference{"", show(claimed), show(recomputed)}
-	}
-	return nil
-}
-
-func show(value reflect.Value) string {
-	if value = reflect.Indirect(value); !value.IsValid() {
-		return "null"
-	}
-	return fmt.Sprintf("%#v", value)
 }
