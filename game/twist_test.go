@@ -204,7 +204,7 @@ func TestTwistedTranscriptAndItsResumption(t *testing.T) {
 		t.Fatalf("got %q and %+v", screen, results)
 	}
 	screen, results = converse(NewTwisted(ModeDaily, results[0].Hunt), "18", "15")
-	want = intro + "You guessed 50: lower. That cost 1. Lives left: 1.\nYou guessed 25: lower. That cost 1. Lives left: 0.\n" +
+	want = intro + "You guessed 50: lower\nThat cost 1. Lives left: 1.\nYou guessed 25: lower\nThat cost 1. Lives left: 0.\n" +
 		"Your guess? 18\nlower\nThat cost 5. Lives left: 0.\nYour guess? 15\nYou got it right in 4 guesses\n"
 	if screen != want || len(results) != 1 || !results[0].Found || results[0].Mode != ModeDaily {
 		t.Errorf("got %q and %+v", screen, results)

@@ -45,19 +45,21 @@ func (t *Twisted) guess(n int) Step {
 
 // Reply is the classic answer to the count-th guess, and then any line of cost.
 func (m Move) Reply(count int) string {
-	reply := ClassicReply(m.Hint, count)
-	if m.solution == nil || m.Hint == Correct {
-		return reply
-	}
-	return reply + m.CostLine() + "\n"
+	return ClassicReply(m.Hint, count) + m.costText()
 }
 
-// Recap lists the guesses so far, a line each, for a player who comes back.
+func (m Move) costText() string {
+	if m.solution == nil || m.Hint == Correct {
+		return ""
+	}
+	return m.CostLine() + "\n"
+}
+
+// Recap lists the guesses so far, for a player who comes back.
 func (h *Hunt) Recap() string {
 	var recap strings.Builder
 	for _, move := range h.Moves() {
-		line := fmt.Sprintf("You guessed %d: %s. %s", move.Guess, move.Hint, move.CostLine())
-		recap.WriteString(strings.TrimSpace(line) + "\n")
+		fmt.Fprintf(&recap, "You guessed %d: %s\n%s", move.Guess, move.Hint, move.costText())
 	}
 	return recap.String()
 }

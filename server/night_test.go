@@ -168,7 +168,7 @@ func (n *night) check() {
 		for _, play := range round.Plays {
 			guesses := &stored[export.Players[play.Seat-1].Name][round.Round]
 			for _, guess := range play.Guesses {
-				*guesses = append(*guesses, guess.Guess)
+				*guesses = append(*guesses, int(guess.Guess))
 			}
 		}
 	}

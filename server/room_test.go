@@ -8,6 +8,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/verify"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/servertest"
@@ -30,7 +31,7 @@ func nodeOn(t *testing.T, db string, adjustments ...func(*server.Config)) *serve
 func hostRoom(t *testing.T, node *servertest.Node, options string) testRoom {
 	t.Helper()
 	host := servertest.NewLogin(t, "hana")
-	made := servertest.Decode[map[string]string](t, node.Output(t, host, "host --json --seconds 600 --break 0 "+options))
+	made := servertest.Decode[map[string]string](t, node.Output(t, host, "host --json --seconds 600 --break 0 --twists off "+options))
 	return testRoom{node, t, host, made["code"]}
 }
 
@@ -66,7 +67,7 @@ func (r testRoom) standings() rooms.Standings {
 
 func (r testRoom) export() tournament.Export {
 	r.t.Helper()
-	export, err := tournament.Verify([]byte(r.control("export")))
+	export, err := verify.Export(strings.NewReader(r.control("export")))
 	servertest.Must(r.t, err)
 	return export
 }

@@ -31,7 +31,9 @@ func (s *State) Apply(e Event) error {
 	case Sit:
 		s.sit(seat, e)
 	case Leave:
-		seat.Holder = ""
+		seat.Holder, seat.Connected = "", false
+	case Away:
+		s.away(seat, e.Since)
 	case Guess:
 		s.markPresent(seat)
 		if s.addGuess(seat, e.Number, s.elapsed).Done() {
@@ -75,7 +77,21 @@ func (s *State) sit(seat *Seat, e Event) {
 	sameDevice := e.Device != "" && e.Device == seat.Device
 	seat.Borrowed = e.Ticket != "" || (seat.Borrowed && sameDevice)
 	seat.Holder, seat.Device, seat.Ticket = e.Holder, e.Device, ""
+	seat.Connected = e.Holder != ""
 	s.markPresent(seat)
+}
+
+// away also stops the open round from waiting for a holder that was gone before
+// it began. It takes some seconds to notice that a node has died.
+func (s *State) away(seat *Seat, since int64) {
+	seat.Connected = false
+	if !s.WaitsFor(seat) || seat.Play(s.Round()) != nil || s.Settings.firstRules() {
+		return
+	}
+	if since != 0 && since < s.Rounds[s.Round()-1].beganAt {
+		seat.presentIn = 0
+		s.waiting--
+	}
 }
 
 // markPresent has the open round, if any, wait for the seat.
@@ -123,7 +139,7 @@ func (s *State) kick(seat *Seat) {
 	if s.WaitsFor(seat) {
 		s.waiting--
 	}
-	seat.Kicked, seat.Holder = true, ""
+	seat.Kicked, seat.Holder, seat.Connected = true, "", false
 	s.seated--
 	if seat.Play(s.Round()).Done() {
 		s.done--
@@ -151,11 +167,11 @@ func (s *State) beginBreak(length time.Duration) {
 
 func (s *State) beginRound() {
 	puzzle := s.Seed.Puzzle(s.Round()+1, s.Settings.Twists)
-	s.Rounds = append(s.Rounds, Round{Puzzle: puzzle, par: puzzle.Par()})
+	s.Rounds = append(s.Rounds, Round{Puzzle: puzzle, par: puzzle.Par(), beganAt: s.At})
 	s.Phase, s.elapsed, s.length = Playing, 0, seconds(s.Settings.Seconds)
 	s.done, s.waiting = 0, 0
 	for _, seat := range s.Seats {
-		if !seat.Kicked && (seat.Holder != "" || s.Settings.firstRules()) {
+		if !seat.Kicked && (seat.Connected || s.Settings.firstRules()) {
 			s.markPresent(seat)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *State) Check(e Event) error {
 		return nil
 	case Sit:
 		return s.checkSit(seat, e)
-	case Leave:
+	case Leave, Away:
 		return s.CheckHolder(e.Player, e.Holder)
 	case Guess:
 		return s.checkGuess(seat, e)

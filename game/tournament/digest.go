@@ -10,10 +10,10 @@ import (
 	"guess.example.org/guess/game"
 )
 
-// Digest covers all that the standings follow from. The room sees it at the end,
+// computeDigest covers all that the standings follow from. The room sees it at the end,
 // so nobody can later pass off another export that is consistent in itself.
 // Names stay out of it, since they may change.
-func (s *State) Digest() string {
+func (s *State) computeDigest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "room %s %s %d\n", s.Seed, s.Settings.Scoring, len(s.Seats))
 	if !s.Settings.firstRules() {

@@ -17,6 +17,8 @@ const (
 	Sit    Kind = "sit"
 	Leave  Kind = "leave"
 	Guess  Kind = "guess"
+	// Away says that a seat's holder seems to be gone, although it never left.
+	Away Kind = "away"
 )
 
 // What a host does.
@@ -52,6 +54,8 @@ type Event struct {
 	// Replaces is the holder that Sit expects to find, so of two sessions that
 	// reach for an empty seat the second is refused.
 	Replaces string `json:"replaces,omitempty"`
+	// Since is when the holder that is Away was last heard of, if that is known.
+	Since int64 `json:"since,omitempty"`
 	// Device identifies the browser that sits.
 	Device string `json:"device,omitempty"`
 	// Ticket is the hash of the code that Reseat issues and Sit uses up.

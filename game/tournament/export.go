@@ -117,7 +117,7 @@ type Report struct {
 func (s *State) Report(code, host string, name func(PlayerID) string) Report {
 	export := Export{
 		Format: s.Settings.ExportFormat(), Code: code, Host: host, Settings: s.Settings,
-		Seed: s.Seed, SeedHash: s.Seed.Hash(), Digest: s.Digest(),
+		Seed: s.Seed, SeedHash: s.Seed.Hash(), Digest: s.digest(),
 		Players: []ExportedPlayer{}, Actions: []ExportedAction{},
 		Rounds: []ExportedRound{}, Standings: []ExportedStanding{},
 	}

@@ -71,18 +71,23 @@ func TestWhomARoundWaitsFor(t *testing.T) {
 	leave := Event{Kind: Leave, Player: 2, Holder: "first"}
 	comeBack := Event{Kind: Sit, Player: 2, Holder: "second"}
 	next := Event{Kind: Next}
+	away := func(since int64) Event { return Event{Kind: Away, Player: 2, Holder: "first", Since: since} }
 	for name, c := range map[string]struct {
 		events   []Event
 		released bool
 		waits    bool
 	}{
-		"there all along":            {events: []Event{next}, waits: true},
-		"gone before it began":       {events: []Event{leave, next}},
-		"gone since it began":        {events: []Event{next, leave}, waits: true},
-		"back in the break":          {events: []Event{leave, comeBack, next}, waits: true},
-		"back in the round":          {events: []Event{leave, next, comeBack}, waits: true},
-		"gone in the round before":   {events: []Event{next, leave, next, next}},
-		"gone, with the first rules": {events: []Event{leave, next}, released: true, waits: true},
+		"there all along":                    {events: []Event{next}, waits: true},
+		"gone before it began":               {events: []Event{leave, next}},
+		"gone since it began":                {events: []Event{next, leave}, waits: true},
+		"found gone in the break":            {events: []Event{away(0), next}},
+		"found to have gone before it began": {events: []Event{next, away(1)}},
+		"found to have gone since it began":  {events: []Event{next, away(math.MaxInt64)}, waits: true},
+		"found gone at an unknown time":      {events: []Event{next, away(0)}, waits: true},
+		"back in the break":                  {events: []Event{leave, comeBack, next}, waits: true},
+		"back in the round":                  {events: []Event{leave, next, comeBack}, waits: true},
+		"gone in the round before":           {events: []Event{next, leave, next, next}},
+		"gone, with the first rules":         {events: []Event{leave, next}, released: true, waits: true},
 	} {
 		settings := Defaults
 		if c.released {

@@ -1,6 +1,7 @@
 package tournament
 
 import (
+	"sync"
 	"time"
 
 	"guess.example.org/guess/game"
@@ -34,6 +35,7 @@ type State struct {
 	elapsed, length time.Duration // of the phase, less pauses
 	seated, done    int           // seats not kicked, and those of them through with this round
 	waiting         int           // seats that this round waits for
+	digest          func() string // computed once, after the end
 }
 
 // A Round is what all seats share of one round.
@@ -45,7 +47,8 @@ type Round struct {
 	// Length is how long the round ran. It is zero until the round is over.
 	Length time.Duration
 
-	par game.Waste
+	par     game.Waste
+	beganAt int64
 }
 
 // A Seat is one player's place in a room.
@@ -59,6 +62,8 @@ type Seat struct {
 	Device   string
 	Borrowed bool
 	Ticket   string
+	// Connected is set while there is a holder, unless that seems to be gone.
+	Connected bool
 
 	plays     []*Play   // by round; nil where the seat made no guess
 	hunt      game.Hunt // the last of the plays, in full
@@ -67,7 +72,9 @@ type Seat struct {
 
 // New returns a tournament that is waiting for players.
 func New(settings Settings, seed Seed) *State {
-	return &State{Settings: settings, Seed: seed, seatOf: map[PlayerID]*Seat{}}
+	s := &State{Settings: settings, Seed: seed, seatOf: map[PlayerID]*Seat{}}
+	s.digest = sync.OnceValue(s.computeDigest)
+	return s
 }
 
 // Seat returns a player's seat, or nil.

@@ -158,7 +158,7 @@ func (h *Hub) SecureGames() error { return h.recorder.Secure() }
 
 // Healthy reports whether results can be stored. It tries a write, at most once a second.
 func (h *Hub) Healthy() bool {
-	if h.recorder.Failing() {
+	if h.recorder.Failing() || h.rooms.Failing() {
 		return false
 	}
 	h.health.Lock()

@@ -10,6 +10,7 @@ import (
 
 // Host makes a room, and returns its code.
 func (v *Visitor) Host(settings tournament.Settings) (code string, err error) {
+	settings = settings.ForNewRoom()
 	if err := settings.Check(); err != nil {
 		return "", refusal.Error{Code: refusal.Invalid, Text: err.Error()}
 	}

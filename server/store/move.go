@@ -16,7 +16,7 @@ import (
 var movedTables = []string{
 	"counters", "players", "player_keys", "tickets", "heirs",
 	"games", "totals", "rooms", "room_events", "open_seats", "bans",
-	"resumable_games", "pending_merges", "deleted_rooms",
+	"resumable_games", "pending_merges", "deleted_rooms", "pending_results",
 	"player_groups", "members", "member_totals", "group_rooms",
 }
 

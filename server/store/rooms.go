@@ -67,17 +67,6 @@ func (r Reader) OpenRooms(from, to time.Time) ([]string, error) {
 		from.UnixMilli(), to.UnixMilli()), itself[string])
 }
 
-// Events returns all of a room's events after the first few.
-func (r Reader) Events(code string, after int) (events []tournament.Event, err error) {
-	for {
-		page, err := r.EventsAfter(code, after+len(events))
-		events = append(events, page...)
-		if err != nil || len(page) < EventPage {
-			return events, err
-		}
-	}
-}
-
 // EventPage is the most events that EventsAfter returns.
 const EventPage = 1000
 
@@ -130,12 +119,37 @@ func (r Reader) SharedRoom(a, b int64) (code string, err error) {
 	return code, err
 }
 
-// FinishRoom marks a room as finished, and reports false if it was already.
+// FinishRoom marks a room as finished with its results pending, and reports false
+// if it was finished already.
 func (tx Tx) FinishRoom(code string) (bool, error) {
-	if err := tx.script(query(`DELETE FROM open_seats WHERE room = ?`, code)); err != nil {
+	if first, err := tx.change(query(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code)); !first || err != nil {
 		return false, err
 	}
-	return tx.change(query(`UPDATE rooms SET finished = 1 WHERE code = ? AND finished = 0`, code))
+	return true, tx.script(
+		query(`DELETE FROM open_seats WHERE room = ?`, code),
+		query(`INSERT INTO pending_results VALUES (?, 0, 0) ON CONFLICT (room) DO NOTHING`, code),
+	)
+}
+
+// PendingResults reports whether a finished room has plays that are not yet stored
+// as games, and returns the position of the next.
+func (r Reader) PendingResults(code string) (next int, pending bool, err error) {
+	err = r.row(query(`SELECT next_play, TRUE FROM pending_results WHERE room = ?`, code), &next, &pending)
+	return next, pending, err
+}
+
+// AdvanceResults notes that a piece of a room's plays is being stored, which may be
+// the last. It reports false if another node has stored that piece.
+func (tx Tx) AdvanceResults(code string, from, to int, last bool, now time.Time) (bool, error) {
+	if last {
+		return tx.change(query(`DELETE FROM pending_results WHERE room = ? AND next_play = ?`, code, from))
+	}
+	return tx.change(query(`UPDATE pending_results SET next_play = ?, stored_at = ? WHERE room = ? AND next_play = ?`, to, now.UnixMilli(), code, from))
+}
+
+// StalledResults lists the rooms with pending results of which no piece has been stored since a time.
+func (r Reader) StalledResults(since time.Time) ([]string, error) {
+	return collect(r, query(`SELECT room FROM pending_results WHERE stored_at < ?`, since.UnixMilli()), itself[string])
 }
 
 // DeleteRoom removes a finished room. CatchUp deletes its events.

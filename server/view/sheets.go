@@ -22,23 +22,16 @@ func WriteBoardCSV(w io.Writer, board results.Board) error {
 
 // WriteExportCSV writes a row for each player. A round's cell is empty if they
 // made no guess in it, or if it is void.
-func WriteExportCSV(w io.Writer, export tournament.Export) error {
+func WriteExportCSV(w io.Writer, report tournament.Report) error {
 	heading := []string{"rank", "name", "score", "ms_per_guess"}
-	scores := make([]map[int]string, len(export.Rounds))
-	for i, round := range export.Rounds {
+	for _, round := range report.Rounds {
 		heading = append(heading, "round_"+Whole(round.Round))
-		scores[i] = map[int]string{}
-		for _, play := range round.Plays {
-			if !round.Void {
-				scores[i][play.Seat] = Exact(play.Score)
-			}
-		}
 	}
 	sheet := NewSheet(w, heading...)
-	for _, row := range export.Standings {
+	for _, row := range report.Standings {
 		cells := []string{Either(row.Rank, Whole, ""), row.Name, Exact(row.Score), Either(row.MillisPerGuess, Exact, "")}
-		for _, round := range scores {
-			cells = append(cells, round[row.Seat])
+		for _, round := range report.Rounds {
+			cells = append(cells, Either(report.RoundScore(row.Seat, round.Round), Exact, ""))
 		}
 		if err := sheet.Add(cells...); err != nil {
 			return err

@@ -70,10 +70,7 @@ func exportJSON(r *page.Request, room *rooms.Room) error {
 	if err != nil {
 		return err
 	}
-	return r.Download("guess-"+room.Code+".json", func(w io.Writer) error {
-		_, err := w.Write(export.JSON)
-		return err
-	})
+	return r.Download("guess-"+room.Code+".json", export.WriteJSON)
 }
 
 func exportCSV(r *page.Request, room *rooms.Room) error {
@@ -81,7 +78,7 @@ func exportCSV(r *page.Request, room *rooms.Room) error {
 	if err != nil {
 		return err
 	}
-	return r.Download("guess-"+room.Code+".csv", func(w io.Writer) error { return view.WriteExportCSV(w, export.Export) })
+	return r.Download("guess-"+room.Code+".csv", func(w io.Writer) error { return view.WriteExportCSV(w, export) })
 }
 
 func (s *Site) health(w http.ResponseWriter, _ *http.Request) {

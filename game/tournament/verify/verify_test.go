@@ -118,7 +118,8 @@ func TestDigestCoversTheActions(t *testing.T) {
 		r := Started(t, Mixed, 2, 1)
 		r.Solve(1, 0)
 		r.Command(kind, 1)
-		return r.Digest()
+		r.Command(End, 0)
+		return r.Report("", "", func(PlayerID) string { return "" }).Digest
 	}
 	Want(t, "same digest", digestAfter(Void) == digestAfter(Extend), false)
 }
@@ -141,7 +142,7 @@ func FuzzVerify(f *testing.F) {
 
 // Events are stored before they are judged, so Apply must take any at all.
 func TestAnyEventsGiveAnExportThatVerifies(t *testing.T) {
-	kinds := append([]Kind{Outage, Sit, Leave, Start, Pause, Resume, Resume, Next, Extend, Void, Kick, Lock, Unlock, Reseat, "other"},
+	kinds := append([]Kind{Outage, Sit, Leave, Away, Start, Pause, Resume, Resume, Next, Extend, Void, Kick, Lock, Unlock, Reseat, "other"},
 		slices.Repeat([]Kind{Guess}, 30)...)
 	rapid.Check(t, func(t *rapid.T) {
 		settings := Settings{Rounds: 8, Seconds: 5, Break: rapid.IntRange(0, 1).Draw(t, "break"), Scoring: BySkill}
@@ -154,6 +155,9 @@ func TestAnyEventsGiveAnExportThatVerifies(t *testing.T) {
 		for range 200 {
 			r.Now += rapid.SampledFrom([]int64{0, 1, 40, 40, 300, 300, 1000, -5, -9000, 3000}).Draw(t, "time")
 			e := Event{Kind: rapid.SampledFrom(kinds).Draw(t, "kind"), By: anyone.Draw(t, "by"), Player: anyone.Draw(t, "player"), Number: rapid.IntRange(-1, 9).Draw(t, "number")}
+			if seat := r.Seat(e.Player); seat != nil && e.Kind != Sit {
+				e.Holder, e.Since = seat.Holder, r.Now-500
+			}
 			if e.Kind == Guess && r.Seat(e.Player) != nil && r.Round() > 0 {
 				e = r.GuessEvent(e.Player, r.HuntOf(e.Player).Left.Median()+e.Number%2)
 			}

@@ -182,6 +182,25 @@ func (p *Presence[M]) publish() error {
 // Address names one of this node's sessions across the cluster.
 func (p *Presence[M]) Address(id string) string { return p.node.ID + "/" + id }
 
+// NodeOf returns the ID of the node that a session with an Address is on.
+func NodeOf(address string) string {
+	node, _, _ := strings.Cut(address, "/")
+	return node
+}
+
+// Alive reports whether another node is still there, and when it was last heard
+// of. That time is zero if it is not known.
+func (n *Node) Alive(id string) (alive bool, seen time.Time, err error) {
+	if !n.store.Shared() {
+		return false, time.Time{}, nil
+	}
+	seen, sessions, err := n.store.Node(id)
+	if sessions == nil || err != nil {
+		return false, time.Time{}, err
+	}
+	return n.store.Now().Sub(seen) <= nodeTimeout, seen, nil
+}
+
 // Online reports whether the session with an Address is still there. Of another
 // node it waits for a fresh list, since one that has just died looks as well as any.
 func (p *Presence[M]) Online(ctx context.Context, address string) (bool, error) {

@@ -41,9 +41,14 @@ func (r *Room) Control(by int64, command Command) (code string, err error) {
 	return code, nil
 }
 
+// HasSeat reports whether the player with a name has a seat.
+func (r *Room) HasSeat(name string) bool { return r.seatNamed(name) != 0 }
+
 // seatNamed goes by the names that the room shows, so that the seat of a player
 // who has been forgotten or merged can still be kicked. It returns 0 for none.
 func (r *Room) seatNamed(typed string) tournament.PlayerID {
 	key := players.NameKey(typed)
-	return r.seatWhere(func(seat *tournament.Seat) bool { return !seat.Kicked && players.NameKey(r.name(seat.Player)) == key })
+	return r.seatWhere(func(seat *tournament.Seat) bool {
+		return !seat.Kicked && players.NameKey(r.people.name(seat.Player)) == key
+	})
 }

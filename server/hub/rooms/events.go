@@ -13,38 +13,49 @@ import (
 // sync reads the events that other nodes have stored.
 func (r *Room) sync() error {
 	asked := time.Now()
-	r.following.Lock()
-	defer r.following.Unlock()
-	if r.finished && r.applied > 0 || r.readAt.After(asked) {
+	if r.Status().Phase == tournament.Finished {
 		return nil
 	}
-	if err := r.catchUp(r.store.Reader); err != nil {
-		return err
+	r.following.Lock()
+	defer r.following.Unlock()
+	if r.readAt.After(asked) {
+		return nil
 	}
-	worker.Wake(r.wake)
-	return r.storeResults()
+	defer worker.Wake(r.wake)
+	return r.catchUp(r.store.Reader)
 }
 
-// catchUp reads the last applied event again along with the new ones. If that
-// is not as it was, the database has gone back, and the room is discarded.
-func (r *Room) catchUp(reader store.Reader) error {
+// catchUp applies the events that the state lacks, a page at a time.
+func (r *Room) catchUp(reader store.Reader) (err error) {
 	began := time.Now()
 	r.behind.Store(false)
-	overlap := min(r.applied, 1)
-	events, err := reader.Events(r.Code, r.applied-overlap)
-	if err == nil {
-		err = r.checkOverlap(reader, events)
+	for more := true; more; {
+		more, err = r.applyPage(reader)
+		if err != nil {
+			r.behind.Store(true)
+			return err
+		}
 	}
-	if err == nil {
-		err = r.loadPlayers(reader, events)
-	}
-	if err != nil {
-		r.behind.Store(true)
-		return err
-	}
-	r.apply(events[overlap:])
 	r.readAt = began
 	return nil
+}
+
+// applyPage reads the last applied event again along with the new ones. If that
+// is not as it was, the database has gone back, and the room is discarded.
+func (r *Room) applyPage(reader store.Reader) (more bool, err error) {
+	overlap := min(r.applied, 1)
+	events, err := reader.EventsAfter(r.Code, r.applied-overlap)
+	if err != nil {
+		return false, err
+	}
+	if err := r.checkOverlap(reader, events); err != nil {
+		return false, err
+	}
+	if err := r.loadPlayers(reader, events); err != nil {
+		return false, err
+	}
+	r.apply(events[overlap:])
+	return len(events) == store.EventPage, r.list.config.Workers.Context().Err()
 }
 
 func (r *Room) checkOverlap(reader store.Reader, events []tournament.Event) error {
@@ -94,7 +105,7 @@ func (r *Room) commit(requests []*request) error {
 		return err
 	}
 	outcomes := r.apply(events)
-	err = r.storeResults()
+	err = r.storeResults() // its first piece, which is all of a small room
 	for i, req := range requests {
 		if verdicts[i] == nil {
 			verdicts[i], outcomes = outcomes[0], outcomes[1:]
@@ -146,7 +157,7 @@ const desertedAfter = 10 * time.Minute
 
 func (r *Room) deserted() bool {
 	return r.state.At-r.lastActivity > desertedAfter.Milliseconds() &&
-		!slices.ContainsFunc(r.state.Seats, func(seat *tournament.Seat) bool { return seat.Holder != "" })
+		!slices.ContainsFunc(r.state.Seats, func(seat *tournament.Seat) bool { return seat.Connected })
 }
 
 func (r *Room) apply(events []tournament.Event) []error {

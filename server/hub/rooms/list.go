@@ -25,8 +25,6 @@ import (
 
 const (
 	maxOpenRooms = 5
-	// roomLife is how long an unfinished room lasts in which nothing happens.
-	roomLife = 24 * time.Hour
 	// roomLinger is how long a node keeps a room in memory that nobody on it uses.
 	roomLinger = 30 * time.Second
 )
@@ -49,7 +47,7 @@ type List struct {
 	config  Config
 	loading singleflight.Group
 
-	mu     sync.Mutex // also guards each room's users and unusedSince
+	mu     sync.Mutex // also guards who uses each room
 	loaded map[string]*Room
 }
 
@@ -59,7 +57,8 @@ func NewList(config Config) *List {
 	config.Node.OnNotify(l.changedElsewhere)
 	config.Node.Subscribe(store.PlayerChanged, l.playerChanged)
 	config.Node.OnResync(l.resync)
-	config.Workers.Every(time.Hour, "expiring rooms", l.expire)
+	config.Workers.Every(time.Hour, "expiring rooms", func() error { return errors.Join(l.expire(), l.review()) })
+	config.Workers.Every(time.Second, "storing rooms' results", l.resumeResults)
 	if config.Store.Shared() {
 		config.Workers.Every(time.Second, "adopting silent rooms", l.adopt)
 	}
@@ -126,9 +125,10 @@ func (l *List) use(code string) *Room {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	room := l.loaded[code]
-	if room != nil {
-		room.users++
+	if room == nil || !room.ready {
+		return nil
 	}
+	room.users++
 	return room
 }
 
@@ -144,17 +144,25 @@ func (l *List) load(code string) error {
 	if stored.Code == "" {
 		return ErrNoSuchRoom
 	}
-	room, err := newRoom(l, stored)
-	if err != nil {
-		return err
-	}
+	room := newRoom(l, stored)
+	l.mu.Lock()
+	l.loaded[code] = room // so that it hears of players who change while it is read
+	l.mu.Unlock()
+	err = room.load()
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	room.unusedSince = time.Now()
-	if l.config.Workers.Go(room.serve) {
-		l.loaded[code] = room
+	room.ready = err == nil && l.config.Workers.Go(room.serve)
+	if !room.ready {
+		l.remove(room)
 	}
-	return nil
+	return err
+}
+
+// Failing reports whether any room cannot store its events or its results.
+func (l *List) Failing() bool {
+	return slices.ContainsFunc(l.all(), func(room *Room) bool { return room.failing.Load() })
 }
 
 // retire drops a room that has stood still and unused for long enough.
@@ -220,44 +228,4 @@ func (l *List) playerChanged(news store.News) error {
 		room.playerChanged(news.Player, now)
 	}
 	return nil
-}
-
-// adopt serves the rooms that have just fallen silent. If their node has died,
-// they go on here before they would be paused.
-func (l *List) adopt() error {
-	now := l.config.Store.Now()
-	return l.visit(now.Add(-tournament.Unserved), now.Add(-2*tournament.Heartbeat), func(*Room) error { return nil })
-}
-
-// expire closes the rooms in which nothing has happened for roomLife. One that
-// was played in ends, so that its results count. The others are deleted.
-func (l *List) expire() error {
-	db := l.config.Store
-	return l.visit(time.UnixMilli(0), db.Now().Add(-roomLife), func(room *Room) error {
-		err := room.submit(tournament.Event{Kind: tournament.End})
-		if err != nil && !errors.Is(err, tournament.ErrFinished) {
-			return err
-		}
-		if room.Status().Round > 0 {
-			return nil
-		}
-		return db.Write(func(tx store.Tx) error { return tx.DeleteRoom(room.Code) })
-	})
-}
-
-// visit opens each unfinished room whose last event lies between two times.
-func (l *List) visit(from, to time.Time, visit func(*Room) error) error {
-	open, err := l.config.Store.OpenRooms(from, to)
-	for _, code := range open {
-		room, failure := l.Open(code)
-		if failure == nil {
-			failure = visit(room)
-			room.Close()
-		}
-		if l.config.Workers.Context().Err() != nil {
-			return nil
-		}
-		err = errors.Join(err, failure)
-	}
-	return err
 }

@@ -1,9 +1,9 @@
 package rooms
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
+	"maps"
+	"sync"
 	"time"
 
 	"guess.example.org/guess/game"
@@ -12,62 +12,74 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
-// storeResults turns a finished room's rounds into its players' games, once.
+// storeResults turns the next piece of a finished room's plays into its players'
+// games. The database says how far that has come, so any node can go on with it.
 // A finished state never changes, so it is read without the lock.
 func (r *Room) storeResults() error {
-	if r.finished || r.state.Phase != tournament.Finished {
+	if r.resultsStored || r.state.Phase != tournament.Finished {
 		return nil
 	}
-	games := r.games()
+	from, pending, err := r.store.PendingResults(r.Code)
+	if err != nil {
+		return err
+	}
+	games, to := r.games(from)
+	last := to == r.state.Round()*len(r.state.Seats)
 	var first bool
-	err := r.store.Write(func(tx store.Tx) (err error) {
-		if first, err = tx.FinishRoom(r.Code); !first || err != nil {
+	err = r.store.Write(func(tx store.Tx) (err error) {
+		if !pending {
+			first, err = tx.FinishRoom(r.Code)
+			if !first || err != nil {
+				return err
+			}
+		}
+		if advanced, err := tx.AdvanceResults(r.Code, from, to, last, r.store.Now()); !advanced || err != nil {
 			return err
 		}
 		return tx.AddGames(games)
 	})
-	r.finished = err == nil
-	if r.finished && first {
-		r.list.config.Log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("games", len(games)).Msg("tournament finished")
+	if err != nil {
+		return err
+	}
+	if first {
+		r.list.config.Log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("rounds", r.state.Round()).Msg("tournament finished")
+	}
+	if last || !(pending || first) {
+		_, pending, err = r.store.PendingResults(r.Code)
+		r.resultsStored = err == nil && !pending
 	}
 	return err
 }
 
-func (r *Room) games() (games []store.Game) {
-	for i, round := range r.state.Rounds {
-		// Only the host's cutting it short excuses an unfinished round.
-		cut := slices.ContainsFunc(r.state.Actions, func(a tournament.Action) bool { return a.CutShort && a.DuringRound == i+1 })
-		for _, seat := range r.state.Seats {
-			if play := seat.Play(i + 1); play != nil && !round.Void && !seat.Kicked {
-				id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, i+1, seat.Number)
-				result := game.Result{Mode: game.ModeTournament, Hunt: play.Hunt}
-				games = append(games, store.NewGame(id, int64(seat.Player), result, cut, time.UnixMilli(r.state.At)))
-			}
+// games returns a piece of the room's games, and where the next piece begins.
+// Positions run through all seats of round 1, then of round 2, and so on.
+func (r *Room) games(position int) (games []store.Game, next int) {
+	s := r.state
+	for ; position < s.Round()*len(s.Seats) && len(games) < store.Piece; position++ {
+		number, seat := position/len(s.Seats)+1, s.Seats[position%len(s.Seats)]
+		round := s.Rounds[number-1]
+		if seat.Play(number) != nil && !round.Void && !seat.Kicked {
+			id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, number, seat.Number)
+			result := game.Result{Mode: game.ModeTournament, Hunt: s.Hunt(seat, number)}
+			games = append(games, store.NewGame(id, int64(seat.Player), result, round.CutShort, time.UnixMilli(s.At)))
 		}
 	}
-	return games
+	return games, position
 }
 
-// An Export is a finished tournament. It may be large, so readers share it.
-type Export struct {
-	tournament.Export
-	JSON []byte
-}
-
-// Export refuses before the end, when it would give the seed away.
-func (r *Room) Export() (*Export, error) {
+// Export refuses before the end, when it would give the seed away. It needs no
+// storage, and the room is not locked while the report is made or written.
+func (r *Room) Export() (tournament.Report, error) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.state.Phase != tournament.Finished {
-		return nil, refusal.New(refusal.Conflict, "A tournament can be exported once it has finished.")
+	finished := r.state.Phase == tournament.Finished
+	if finished && r.report == nil {
+		names := maps.Clone(r.people)
+		r.report = sync.OnceValue(func() tournament.Report { return r.state.Report(r.Code, names.name(r.host), names.name) })
 	}
-	if r.export == nil {
-		export := r.state.Export(r.Code, r.name(r.host), r.name)
-		text, err := json.Marshal(export)
-		if err != nil {
-			return nil, err
-		}
-		r.export = &Export{export, append(text, '\n')}
+	report := r.report
+	r.mu.Unlock()
+	if !finished {
+		return tournament.Report{}, refusal.New(refusal.Conflict, "A tournament can be exported once it has finished.")
 	}
-	return r.export, nil
+	return report(), nil
 }

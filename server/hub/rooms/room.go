@@ -11,6 +11,8 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
+const maxRetryDelay = 5 * time.Second
+
 var (
 	// ErrStalled says that an event was not stored. Only a guess may still come
 	// through, and sending it again is harmless.
@@ -30,21 +32,27 @@ type Room struct {
 	wake   chan struct{}
 	behind atomic.Bool // the database may have events that the state lacks
 
+	failing atomic.Bool // its last work with storage failed
+
+	// The list's mutex guards these.
+	ready       bool // it has been read
 	users       int
 	unusedSince time.Time
 
 	// following is held while events are read or stored, and guards these.
-	following sync.Mutex
-	applied   int
-	last      tournament.Event // the last that was applied
-	finished  bool             // its results are in the players' totals
-	readAt    time.Time
+	following        sync.Mutex
+	applied          int
+	last             tournament.Event // the last that was applied
+	resultsStored    bool             // all its plays are games of their players
+	holdersCheckedAt time.Time
+	readAt           time.Time
 
 	mu           sync.Mutex
 	state        *tournament.State
-	people       map[tournament.PlayerID]store.Player // who each id stands for today
-	lastActivity int64                                // the time of the last event that was no heartbeat
-	guessedAt    time.Time                            // when the last guess was applied
+	people       people
+	held         map[string]*Seat // by this node's sessions
+	lastActivity int64            // the time of the last event that was no heartbeat
+	guessedAt    time.Time        // when the last guess was applied
 	requests     []*request
 	discarded    bool
 	views
@@ -58,25 +66,28 @@ type request struct {
 	answer  chan error
 }
 
-func newRoom(l *List, stored store.Room) (*Room, error) {
-	r := &Room{
+func newRoom(l *List, stored store.Room) *Room {
+	return &Room{
 		Code: stored.Code, list: l, store: l.config.Store, host: tournament.PlayerID(stored.Host), wake: make(chan struct{}, 1),
-		finished: stored.Finished, state: tournament.New(stored.Settings, stored.Seed),
-		people: map[tournament.PlayerID]store.Player{}, views: newViews(stored.Seed),
+		state: tournament.New(stored.Settings, stored.Seed), people: people{}, held: map[string]*Seat{}, views: newViews(stored.Seed),
 	}
+}
+
+// load reads the room's events. It writes nothing unless the room's clock runs.
+func (r *Room) load() error {
 	if err := r.loadPlayers(r.store.Reader, []tournament.Event{{By: r.host}}); err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.sync(); err != nil {
-		return nil, err
+	if err := r.catchUp(r.store.Reader); err != nil {
+		return err
 	}
 	switch {
 	case !r.state.Running():
-		return r, nil
+		return nil
 	case r.store.Shared(): // the overdue heartbeat pauses a room that no node has served
-		return r, r.work()
+		return r.commit(nil)
 	default: // a lone server keeps a running room in memory, so it has been down
-		return r, r.commit([]*request{newRequest(tournament.Event{Kind: tournament.Outage})})
+		return r.commit([]*request{newRequest(tournament.Event{Kind: tournament.Outage})})
 	}
 }
 
@@ -96,14 +107,10 @@ func newRequest(event tournament.Event) *request {
 
 // submit returns once the event is on disk and applied, or says why it is not.
 func (r *Room) submit(event tournament.Event) error {
-	if err := r.Err(); err != nil {
+	req := newRequest(event)
+	if err := r.enqueue(req); err != nil {
 		return err
 	}
-	req := newRequest(event)
-	r.mu.Lock()
-	r.requests = append(r.requests, req)
-	r.mu.Unlock()
-	worker.Wake(r.wake)
 	select {
 	case err := <-req.answer:
 		return err
@@ -116,14 +123,30 @@ func (r *Room) submit(event tournament.Event) error {
 	return <-req.answer // it is in a commit, so only the outcome is a true answer
 }
 
+func (r *Room) enqueue(req *request) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.discarded:
+		return ErrRolledBack
+	case r.state.Phase == tournament.Finished:
+		return tournament.ErrFinished
+	}
+	r.requests = append(r.requests, req)
+	worker.Wake(r.wake)
+	return nil
+}
+
 // repeatable reports whether the event does no harm if it is stored although its sender was told otherwise.
 func (req *request) repeatable() bool {
 	return req.event.Kind == tournament.Guess || req.event.Kind == tournament.Leave
 }
 
-// serve is the room's goroutine. It stores requests in batches, and keeps the clock.
+// serve is the room's goroutine. It stores requests in batches, keeps the clock,
+// and in the end stores the results.
 func (r *Room) serve() {
 	timer := time.NewTimer(0)
+	workedAt := time.Now()
 	for {
 		select {
 		case <-r.wake:
@@ -131,20 +154,27 @@ func (r *Room) serve() {
 		case <-r.list.config.Workers.Context().Done():
 			return
 		}
+		began := time.Now()
 		err := worker.Recover(r.work)
 		if r.Err() != nil {
 			return
 		}
 		r.list.config.Workers.Report("serving a room", err)
+		r.failing.Store(err != nil)
+		if err == nil {
+			workedAt = began
+		}
 
 		r.mu.Lock()
-		rest, running := min(r.publish(), r.untilBeat()), r.state.Running()
-		seated, done := r.state.Players()
-		spacing := worker.CommitSpacing(seated-done)/4 - time.Since(r.guessedAt) // a quarter, since guesses are timed
+		rest, running, finished := min(r.publish(), r.untilBeat()), r.state.Running(), r.state.Phase == tournament.Finished
+		spacing := worker.CommitSpacing(r.state.Waiting())/4 - time.Since(r.guessedAt) // a quarter, since guesses are timed
 		r.mu.Unlock()
-		if err != nil {
-			rest = worker.RetryDelay
-		} else if !running && r.list.retire(r) {
+		switch {
+		case err != nil: // the longer storage has failed, the longer the wait
+			rest = min(max(time.Since(workedAt)/10, worker.RetryDelay), maxRetryDelay)
+		case finished && !r.resultsStored: // leave the database to others half of the time
+			rest = min(time.Since(began), time.Second)
+		case !running && r.list.retire(r):
 			return
 		}
 		timer.Reset(rest)
@@ -156,20 +186,22 @@ func (r *Room) work() error {
 	r.following.Lock()
 	defer r.following.Unlock()
 	r.mu.Lock()
-	requests, beatDue := r.requests, r.untilBeat() <= 0
+	requests, beatDue, finished := r.requests, r.untilBeat() <= 0, r.state.Phase == tournament.Finished
 	r.requests = nil
 	r.mu.Unlock()
+
 	switch {
 	case len(requests) > 0 || beatDue:
-		return r.commit(requests)
-	case r.finished:
-		return nil
-	case r.behind.Load() || (r.store.Shared() && time.Since(r.readAt) >= time.Second):
-		if err := r.catchUp(r.store.Reader); err != nil {
-			return err
+		if time.Since(r.holdersCheckedAt) >= holdersInterval {
+			requests = append(r.checkHolders(), requests...)
 		}
+		return r.commit(requests)
+	case finished:
+		return r.storeResults()
+	case r.behind.Load() || (r.store.Shared() && time.Since(r.readAt) >= time.Second):
+		return r.catchUp(r.store.Reader)
 	}
-	return r.storeResults()
+	return nil
 }
 
 // untilBeat is the time until the room must store an event: for its heartbeat,

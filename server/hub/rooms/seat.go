@@ -6,6 +6,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
@@ -120,10 +121,13 @@ func (r *Room) sit(sitter Sitter, event tournament.Event) (*Seat, error) {
 		return nil, err
 	}
 	event.Kind, event.Holder, event.Device = tournament.Sit, sitter.Holder, sitter.Device
+	seat := &Seat{r, sitter, event.Player}
+	r.hold(seat)
 	if err := r.submit(event); err != nil {
+		r.release(seat)
 		return nil, err
 	}
-	return &Seat{r, sitter, event.Player}, nil
+	return seat, nil
 }
 
 // seatWhere returns the player of the first seat that matches, or 0.
@@ -152,7 +156,7 @@ func (r *Room) idOf(player int64) tournament.PlayerID {
 func (s *Seat) Name() string {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	return s.room.name(s.player)
+	return s.room.people.name(s.player)
 }
 
 // holder returns the holder in whose name the sitter may act. A browser acts as
@@ -178,21 +182,42 @@ func (s *Seat) Lost() error {
 	return err
 }
 
-// Hunt returns the seat's stored guesses in a round.
+// Hunt returns the seat's game in a round, with the guesses that are stored. It is
+// empty for a round that has not begun.
 func (s *Seat) Hunt(round int) game.Hunt {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if play := s.room.state.Seat(s.player).Play(round); play != nil {
-		return play.Hunt
+	if round < 1 || round > s.room.state.Round() {
+		return game.Hunt{}
 	}
-	return game.Hunt{}
+	return s.room.state.Hunt(s.room.state.Seat(s.player), round)
+}
+
+// Result says how the seat did in a round. It is empty for one that has not begun.
+func (s *Seat) Result(round int) scoreboard.RoundResult {
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	if round < 1 || round > s.room.state.Round() {
+		return scoreboard.RoundResult{}
+	}
+	return scoreboard.Result(s.room.state, s.room.state.Seat(s.player), round)
 }
 
 // Guess returns once the turn-th guess of a round is on disk, and so in Hunt.
+// A number outside the round's range is refused as refusal.Invalid.
 func (s *Seat) Guess(round, turn, guess int) error {
 	holder, err := s.holder()
 	if err != nil {
 		return err
+	}
+	s.room.mu.Lock()
+	err = s.room.state.CheckRange(round, guess)
+	s.room.mu.Unlock()
+	if errors.Is(err, tournament.ErrNoRound) {
+		return err
+	}
+	if err != nil {
+		return refusal.Error{Code: refusal.Invalid, Text: err.Error()}
 	}
 	if err := s.sitter.Allow(); err != nil {
 		return err
@@ -203,19 +228,15 @@ func (s *Seat) Guess(round, turn, guess int) error {
 }
 
 // Row returns the seat's row in a table, or nil.
-func (s *Seat) Row(table *Table) *Row {
+func (s *Seat) Row(table *scoreboard.Table) *scoreboard.Row {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if i, ok := table.rowOfSeat[s.room.state.Seat(s.player).Number]; ok {
-		return &table.Rows[i]
-	}
-	return nil
+	return table.Row(s.room.state.Seat(s.player).Number)
 }
 
 // Leave frees the seat for its player's next connection. If that cannot be
 // stored, they are only asked whether to take it over.
 func (s *Seat) Leave() {
-	if s.room.Status().Phase != tournament.Finished {
-		_ = s.room.submit(tournament.Event{Kind: tournament.Leave, Player: s.player, Holder: s.sitter.Holder})
-	}
+	s.room.release(s)
+	_ = s.room.submit(tournament.Event{Kind: tournament.Leave, Player: s.player, Holder: s.sitter.Holder})
 }

@@ -16,6 +16,7 @@ var (
 	secondsOption = cmdline.Option{Name: "seconds", Value: "N"}
 	breakOption   = cmdline.Option{Name: "break", Value: "N"}
 	scoringOption = cmdline.Option{Name: "scoring", Value: "skill|guesses"}
+	twistsOption  = cmdline.Option{Name: "twists", Value: "mixed|off"}
 
 	aCode = cmdline.Word{Name: "CODE", Optional: true}
 	aName = []cmdline.Word{{Name: "NAME", Several: true}}
@@ -23,7 +24,7 @@ var (
 
 // Commands lead into a room.
 var Commands = command.Table{
-	{Name: "host", Options: []cmdline.Option{titleOption, roundsOption, secondsOption, breakOption, scoringOption, cmdline.JSON},
+	{Name: "host", Options: []cmdline.Option{titleOption, roundsOption, secondsOption, breakOption, scoringOption, twistsOption, cmdline.JSON},
 		Run: host, Summary: "make a room"},
 	{Name: "join", Words: []cmdline.Word{aCode, {Name: "SEATCODE", Optional: true, Several: true}}, Run: join, Summary: "take your seat in a room"},
 	{Name: "watch", Words: []cmdline.Word{aCode}, Run: watch, Summary: "follow a room live"},

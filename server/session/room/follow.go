@@ -8,6 +8,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/rooms"
@@ -55,7 +56,9 @@ func follow(env *command.Env, room *hub.Room, seat *rooms.Seat) error {
 		if status.Phase == tournament.Finished {
 			table := room.Table(status.Round)
 			f.say(podiumText(env.Term, status, table, f.ownRow(table)))
-			return nil
+			report, err := room.Export()
+			f.say(proofText(report))
+			return err
 		}
 		f.ask()
 		var err error
@@ -183,7 +186,7 @@ func (f *follower) arrivalsText(status rooms.Status) string {
 func (f *follower) openRound(status rooms.Status) {
 	f.opened, f.turns, f.countdown = status.Round, 0, 0
 	f.say(fmt.Sprintf("\nRound %d of %d: between %d and %d, %d seconds.\n",
-		status.Round, status.Settings.Rounds, status.Span.Low, status.Span.High, status.Settings.Seconds))
+		status.Round, status.Settings.Rounds, status.Puzzle.Span.Low, status.Puzzle.Span.High, status.Settings.Seconds))
 	if f.seat == nil {
 		return
 	}
@@ -243,7 +246,7 @@ func (f *follower) closeRound(status rooms.Status) {
 	}
 }
 
-func (f *follower) ownRow(table *rooms.Table) *rooms.Row {
+func (f *follower) ownRow(table *scoreboard.Table) *scoreboard.Row {
 	if f.seat == nil {
 		return nil
 	}

@@ -18,6 +18,8 @@ func host(env *command.Env, args cmdline.Args) error {
 	settings := tournament.Defaults
 	settings.Title = cmp.Or(strings.TrimSpace(args.Value(titleOption)), settings.Title)
 	settings.Scoring = cmp.Or(tournament.Scoring(game.Fold(args.Value(scoringOption))), settings.Scoring)
+	settings.Twists = tournament.Twists(game.Fold(args.Value(twistsOption)))
+	settings = settings.ForNewRoom()
 	err := cmp.Or(args.Number(roundsOption, &settings.Rounds), args.Number(secondsOption, &settings.Seconds), args.Number(breakOption, &settings.Break))
 	err = cmp.Or(err, settings.Check())
 	if err != nil {
@@ -113,9 +115,8 @@ func export(c *call) error {
 		case err != nil:
 			return err
 		case args.Has(cmdline.CSV):
-			return view.WriteExportCSV(env.Term, export.Export)
+			return view.WriteExportCSV(env.Term, export)
 		}
-		_, err = env.Term.Write(export.JSON)
-		return err
+		return export.WriteJSON(env.Term)
 	})
 }

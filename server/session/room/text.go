@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/view"
@@ -34,9 +36,9 @@ func waitingText(status rooms.Status) string {
 }
 
 // standingsTable lists rows, and the reader's own after them if it is further down.
-func standingsTable(rows []rooms.Row, own *rooms.Row) *terminal.Table {
+func standingsTable(rows []scoreboard.Row, own *scoreboard.Row) *terminal.Table {
 	t := terminal.NewTable("rlrrl", "rank", "name", "score", "s/guess", "")
-	cells := func(row *rooms.Row) []string {
+	cells := func(row *scoreboard.Row) []string {
 		pace := view.Either(row.MillisPerGuess, func(ms float64) string { return view.TwoPlaces(ms / 1000) }, "-")
 		return []string{view.Either(row.Rank, view.Whole, "-"), row.Name, view.TwoPlaces(row.Score), pace, view.RankChange(row.Move)}
 	}
@@ -55,12 +57,12 @@ func standingsTable(rows []rooms.Row, own *rooms.Row) *terminal.Table {
 	return t
 }
 
-func leaders(table *rooms.Table, most int) []rooms.Row {
+func leaders(table *scoreboard.Table, most int) []scoreboard.Row {
 	return table.Rows[:min(len(table.Rows), most)]
 }
 
 // resultsText follows each round but the last.
-func resultsText(term *terminal.Terminal, round int, table *rooms.Table, own *rooms.Row) string {
+func resultsText(term *terminal.Terminal, round int, table *scoreboard.Table, own *scoreboard.Row) string {
 	text := "\n" + term.Bold("After round "+view.Whole(round)) + "\n" + term.Render(standingsTable(leaders(table, 5), own))
 	switch {
 	case own == nil:
@@ -74,7 +76,7 @@ func resultsText(term *terminal.Terminal, round int, table *rooms.Table, own *ro
 }
 
 // podiumText ends the evening.
-func podiumText(term *terminal.Terminal, status rooms.Status, table *rooms.Table, own *rooms.Row) string {
+func podiumText(term *terminal.Terminal, status rooms.Status, table *scoreboard.Table, own *scoreboard.Row) string {
 	if status.Round == 0 {
 		return "\nThe tournament ended before its first round.\n"
 	}
@@ -91,6 +93,14 @@ func podiumText(term *terminal.Terminal, status rooms.Status, table *rooms.Table
 	if table.Luckiest != "" {
 		fmt.Fprintf(&text, "Luckiest: %s, with %.1f guesses fewer than deserved.\n", table.Luckiest, table.Luck)
 	}
-	fmt.Fprintf(&text, "Seed: %s\nDigest: %s\n", table.Seed, table.Digest)
 	return text.String()
+}
+
+// proofText is what an export is compared with.
+func proofText(report tournament.Report) string {
+	text := fmt.Sprintf("Seed: %s\nDigest: %s\n", report.Seed, report.Digest)
+	if report.NamesDigest != "" {
+		text += "Names digest: " + report.NamesDigest + "\n"
+	}
+	return text
 }

@@ -8,6 +8,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/rooms"
@@ -118,7 +119,7 @@ func frame(env *command.Env, room *hub.Room, status rooms.Status, isHost bool) [
 }
 
 // newestNames fills lines with the players' names, the last to arrive first.
-func newestNames(table *rooms.Table, width int) (lines []string) {
+func newestNames(table *scoreboard.Table, width int) (lines []string) {
 	used := width
 	for _, row := range slices.Backward(table.Rows) {
 		needed := 2 + console.Width(row.Name)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web/page"
@@ -29,7 +30,9 @@ const (
 // A wall is the part of the projector that changes.
 type wall struct {
 	rooms.Status
-	Table *rooms.Table
+	Table *scoreboard.Table
+	// Report is empty until the end.
+	Report tournament.Report
 	// Scene is lobby, playing, break, podium or ended.
 	Scene             string
 	Headline          string
@@ -42,7 +45,7 @@ type wall struct {
 }
 
 type wallRow struct {
-	rooms.Row
+	scoreboard.Row
 	Bar int
 }
 
@@ -50,6 +53,7 @@ func newWall(room *rooms.Room) wall {
 	status := room.Status()
 	w := wall{Status: status, Table: room.Table(status.Round), Rules: view.Rules(status.Settings)}
 	w.Scene, w.Headline = scene(status)
+	w.Report, _ = room.Export() // refused until the end
 	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
 		w.LastAction = view.Action(action)
 	}
