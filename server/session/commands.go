@@ -14,6 +14,7 @@ import (
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/games"
+	"guess.example.org/guess/server/session/group"
 	"guess.example.org/guess/server/session/results"
 	"guess.example.org/guess/server/session/room"
 )
@@ -33,6 +34,7 @@ var topics = []topic{
 	{"Results", results.Commands, 3},
 	{"You", account.Commands, 2},
 	{"Rooms", room.Commands, 3},
+	{"Groups", group.Commands, 1},
 	{"Labs", checker.Commands, 1},
 }
 
@@ -73,6 +75,8 @@ func parse(line string) (*cmdline.Command[command.Handler], cmdline.Args, error)
 		return nil, cmdline.Args{}, cmdline.Errorf("That looks like a passcode. Type login YOURNAME first, and it is asked for.")
 	case codes.Room.Parse(name) != "":
 		return nil, cmdline.Args{}, cmdline.Errorf("To join a room, type: join %s", codes.Room.Parse(name))
+	case codes.Group.Parse(name) != "":
+		return nil, cmdline.Args{}, cmdline.Errorf("To join a group, type: join %s", codes.Group.Parse(name))
 	case commands.Lookup("room "+name) != nil || commands.Lookup("admin "+name) != nil:
 		return nil, cmdline.Args{}, cmdline.Errorf("That comes after room or admin. See: help room, help admin")
 	}

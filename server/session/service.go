@@ -127,7 +127,11 @@ func serve(env *command.Env, alone, start string) (status int) {
 		return command.ExitUsage
 	case strings.TrimSpace(alone) != "":
 		env.Term.Pace()
-		return env.Report(execute(env, console.Plain(alone)))
+		if status := env.Report(execute(env, console.Plain(alone))); env.Alone || env.Term.Exhausted() {
+			return status
+		}
+		start = "" // joining a group leads on to the lobby
+		env.Term.Print("\n")
 	}
 	account.TellIfLoginEnded(env)
 	if start != "" {

@@ -12,3 +12,17 @@ type Invitation struct {
 func (i Invitation) JoinBySSH(code string) string {
 	return "ssh -t" + strings.TrimPrefix(i.SSH, "ssh") + " join " + code
 }
+
+// JoinLines lists the ways into a room or a group. Page is the path that its code follows.
+func (i Invitation) JoinLines(code, page string) (text string) {
+	if i.SSH != "" {
+		text += "  " + i.JoinBySSH(code) + "\n"
+	}
+	if i.Telnet != "" {
+		text += "  " + i.Telnet + "   and then: join " + code + "\n"
+	}
+	if i.Web != "" {
+		text += "  " + i.Web + page + code + "\n"
+	}
+	return text
+}

@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,10 +23,15 @@ const (
 
 // A Table is what a group's owner sees.
 type Table struct {
-	Code  string `json:"code"`
-	Title string `json:"title"`
-	// Members who may need help come first, then those who are online, each by name.
-	Members []Row `json:"members"`
+	Code    string `json:"code"`
+	Title   string `json:"title"`
+	Members []Row  `json:"members"` // by name
+}
+
+// ByUrgency puts first the members who are stuck, then the idle, then all who are online.
+func (t Table) ByUrgency() []Row {
+	place := func(r Row) int { return slices.Index([]bool{r.Stuck(), r.Resting(), r.Online, true}, true) }
+	return slices.SortedStableFunc(slices.Values(t.Members), func(a, b Row) int { return place(a) - place(b) })
 }
 
 // A Row is a member, with the games since they joined.
@@ -60,9 +66,11 @@ func (r Row) Resting() bool {
 	return r.Online && r.Idle >= idleAfter && (r.Playing == nil || r.Playing.Mode != game.ModeTournament)
 }
 
-func (r Row) urgency() int {
-	return slices.Index([]bool{r.Stuck(), r.Resting(), r.Online, true}, true)
-}
+// NeedsHelp reports whether the member is stuck or idle.
+func (r Row) NeedsHelp() bool { return r.Stuck() || r.Resting() }
+
+// Said is the member's answer, or empty.
+func (r Row) Said() string { return *cmp.Or(r.Answer, new("")) }
 
 // NewTable reads a group's table. Sessions are those on all nodes.
 func NewTable(db *store.Store, g store.Group, period store.Period, sessions []cluster.Session) (Table, error) {
@@ -91,7 +99,6 @@ func NewTable(db *store.Store, g store.Group, period store.Period, sessions []cl
 	for i, member := range members {
 		table.Members[i] = newRow(member, totals[member.Player], doing[member.Player], now)
 	}
-	slices.SortStableFunc(table.Members, func(a, b Row) int { return a.urgency() - b.urgency() })
 	return table, nil
 }
 
@@ -136,4 +143,10 @@ func newRow(member store.Member, totals map[game.Mode]store.Totals, doing activi
 	}
 	row.Waste = results.FiguresOf(scored).WastePerGame
 	return row
+}
+
+// ParsePeriod reads the period of a table, which is all time unless one is typed.
+func ParsePeriod(typed string) (store.Period, error) {
+	query, err := results.ParseBoardQuery("", "", typed, "")
+	return query.Period, err
 }

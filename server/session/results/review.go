@@ -26,7 +26,12 @@ func showReview(env *command.Env, args cmdline.Args) error {
 
 // PrintReview shows a game guess by guess.
 func PrintReview(term *terminal.Terminal, review view.Review) {
-	term.Print(term.Bold(fmt.Sprintf("Your last game: %s, %s", review.Mode, review.Ending())) + "\n")
+	PrintReviewAs(term, "Your last game", review)
+}
+
+// PrintReviewAs is PrintReview under another heading.
+func PrintReviewAs(term *terminal.Terminal, heading string, review view.Review) {
+	term.Print(term.Bold(fmt.Sprintf("%s: %s, %s", heading, review.Mode, review.Ending())) + "\n")
 	if review.Twist != nil {
 		term.Print(review.Twist.Rule() + "\n")
 	}

@@ -4,20 +4,26 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/group"
 	"guess.example.org/guess/server/session/terminal"
 )
 
 func join(env *command.Env, args cmdline.Args) error {
+	if utf8.RuneCountInString(args.Word(0)) >= int(codes.Group)-1 { // a letter short is still meant for a group
+		return group.Join(env, args.Word(0))
+	}
 	return withRoom(env, args.Word(0), func(room *hub.Room) error {
 		if room.Status().Phase == tournament.Finished {
 			return command.Refusal(string(tournament.ErrFinished) + " For the results, type: watch " + room.Code)
