@@ -37,5 +37,6 @@ func (c *Console) showClientEcho() {
 func (c *Console) wipeSecret() {
 	if c.secret == secretToWipe && c.keys.afterCR {
 		c.print("\x1b[A\r\x1b[J" + c.prompt.Text + "\n")
+		c.flush() // a wrong passcode is answered slowly, and the cursor may move meanwhile
 	}
 }

@@ -219,15 +219,6 @@ func (v *Visitor) NameToBe() (string, error) {
 	return name.Text, err
 }
 
-// IsNameToBe reports whether a typed name is the one that a new key's player would get.
-func (v *Visitor) IsNameToBe(typed string) bool {
-	if !v.newKey() {
-		return false
-	}
-	name, err := v.NameToBe()
-	return err == nil && players.NameKey(name) == players.NameKey(typed)
-}
-
 // Player returns the visitor's player, making it if their key is new.
 func (v *Visitor) Player() (store.Player, error) {
 	id := v.current()

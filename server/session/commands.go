@@ -80,17 +80,17 @@ func parse(line string) (*cmdline.Command[command.Handler], cmdline.Args, error)
 	case commands.Lookup("room "+name) != nil || commands.Lookup("admin "+name) != nil:
 		return nil, cmdline.Args{}, cmdline.Errorf("That comes after room or admin. See: help room, help admin")
 	}
-	return commands.Parse(line)
+	c, args, err := commands.Parse(line)
+	if err == nil && !args.Help && c.Check != nil {
+		err = c.Check(args)
+	}
+	return c, args, err
 }
 
 // CheckCommand says what is wrong with the form of a command line, or with a
 // game's options, or returns nil.
 func CheckCommand(line string) error {
-	c, args, err := parse(console.Plain(line))
-	if err == nil && c.Check != nil {
-		err = c.Check(args)
-	}
-	if err != nil {
+	if _, _, err := parse(console.Plain(line)); err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return errors.New(reason)
 	}

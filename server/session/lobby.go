@@ -1,7 +1,6 @@
 package session
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -118,10 +117,10 @@ func commentOnGame(env *command.Env) {
 	info, guesses := g.Mode.Info(), view.Count(len(g.Guesses), "guess")
 	switch {
 	case g.Outcome == store.Won && info.HasBoard:
-		env.Term.Print(fmt.Sprintf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), results.Place(env, g.Mode)))
+		env.Term.Printf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), results.Place(env, g.Mode))
 	case g.Outcome == store.Left && info.HasWaste:
-		env.Term.Print(fmt.Sprintf("You left after %s. That counts as waste %s, with %s for leaving.\n",
-			guesses, view.Millionths(g.Waste), view.TwoPlaces(g.Result().Penalty().Guesses())))
+		env.Term.Printf("You left after %s. That counts as waste %s, with %s for leaving.\n",
+			guesses, view.Millionths(g.Waste), view.TwoPlaces(g.Result().Penalty().Guesses()))
 	case g.Outcome == store.Left:
 		env.Term.Print("That game counts as abandoned (see review).\n")
 	}
@@ -135,7 +134,7 @@ func commentOnGame(env *command.Env) {
 // word only answers the question.
 func commentOnLastWord(env *command.Env) {
 	if word := game.Fold(env.EndedSeries); commands.Knows(word) {
-		env.Term.Print(fmt.Sprintf("Your %q only ended the game, and was not run. To run it, type it again.\n", word))
+		env.Term.Printf("Your %q only ended the game, and was not run. To run it, type it again.\n", word)
 	}
 	env.EndedSeries = ""
 }

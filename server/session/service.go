@@ -13,38 +13,18 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
-	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
-	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session/account"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
-	"guess.example.org/guess/server/throttle"
-	"guess.example.org/guess/server/view"
 )
 
 // Burst is the words that a connection may send before its rate applies.
 const Burst = 2000
 
 // A Service runs sessions.
-type Service struct {
-	Hub     *hub.Hub
-	Log     zerolog.Logger
-	Metrics *metrics.Metrics
-	Secrets game.Secrets
-	// Start is the command that a session without one gets before the lobby.
-	Start      string
-	Invitation view.Invitation
-	// Idle and Stall are how long a client may send nothing and read nothing, and
-	// Rate its words a second. Zero is no limit.
-	Idle, Stall time.Duration
-	Rate        int
-	// Throttle holds back costly queries. Nil is no limit.
-	Throttle *throttle.Throttle
-	// Local is set where there is no server, and so nobody else.
-	Local bool
-}
+type Service command.Shared
 
 // A Client is what a transport hands over, besides the console.
 type Client struct {
@@ -97,19 +77,18 @@ func (svc *Service) Run(con *console.Console, client Client) {
 	began, open := time.Now(), svc.Metrics.Sessions.WithLabelValues(client.Transport)
 	open.Inc()
 	svc.Metrics.SessionsTotal.WithLabelValues(client.Transport).Inc()
-	env.Routine().Msg("connected")
+	routine(env).Msg("connected")
 	defer func() {
 		open.Dec()
-		env.Routine().Str("cause", endCause(env)).Int("games", env.Games).Dur("duration", time.Since(began)).Msg("disconnected")
+		routine(env).Str("cause", endCause(env)).Int("games", env.Games).Dur("duration", time.Since(began)).Msg("disconnected")
 	}()
 	status = serve(env, client.Command, cmp.Or(client.Start, svc.Start))
 }
 
 func (svc *Service) newEnv(con *console.Console, client *Client) *command.Env {
 	env := &command.Env{
-		Term: &terminal.Terminal{Console: con, Metrics: svc.Metrics, Limiter: client.Pace},
-		Hub:  svc.Hub, Log: &svc.Log, Throttle: svc.Throttle, Secrets: svc.Secrets, Invitation: &svc.Invitation,
-		Local: svc.Local, Alone: client.Command != "",
+		Term:   &terminal.Terminal{Console: con, Metrics: svc.Metrics, Limiter: client.Pace},
+		Shared: (*command.Shared)(svc), Alone: client.Command != "",
 	}
 	if tell := client.Page; tell != nil {
 		env.Term.BeforePrompt = func(numeric, secret bool) {
@@ -154,4 +133,13 @@ func endCause(env *command.Env) string {
 		env.Term.Metrics.Refused(strings.ReplaceAll(ending.Cause, " ", "_"))
 	}
 	return ending.Cause
+}
+
+// routine starts a log event that anyone can cause over and over. Past the quota
+// of their address it is nil, which logs nothing.
+func routine(env *command.Env) *zerolog.Event {
+	if !env.Visitor.MayLog() {
+		return nil
+	}
+	return env.Event(env.Log.Info())
 }

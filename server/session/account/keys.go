@@ -17,7 +17,7 @@ func linkKey(env *command.Env, args cmdline.Args) error {
 	}
 	code, err := env.Visitor.Account().OfferLink()
 	if err == nil {
-		env.Term.Print(fmt.Sprintf("Connect with your other SSH key within %.0f minutes, and type: link %s\n", players.LinkTime.Minutes(), code))
+		env.Term.Printf("Connect with your other SSH key within %.0f minutes, and type: link %s\n", players.LinkTime.Minutes(), code)
 	}
 	return err
 }
@@ -32,8 +32,8 @@ func useLink(env *command.Env, code string) error {
 		if err != nil {
 			return err
 		}
-		env.Term.Print(fmt.Sprintf("This key belongs to %s, who has %s.\nThose games and keys will go to %s, and the name will be free again.\n",
-			link.From.Name, view.Count(games, "game"), link.To.Name))
+		env.Term.Printf("This key belongs to %s, who has %s.\nThose games and keys will go to %s, and the name will be free again.\n",
+			link.From.Name, view.Count(games, "game"), link.To.Name)
 		if err := env.Term.Confirm("Merge them?"); err != nil {
 			return err
 		}

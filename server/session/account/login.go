@@ -2,6 +2,7 @@ package account
 
 import (
 	"errors"
+	"fmt"
 
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub/players"
@@ -9,11 +10,7 @@ import (
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/results"
 	"guess.example.org/guess/server/session/terminal"
-)
-
-const (
-	loginEnds  = "This login ends with the command. To stay logged in, connect with no command.\n"
-	logoutEnds = "That ends with the command. To play as a guest, connect as the user guest.\n"
+	"guess.example.org/guess/server/view"
 )
 
 func login(env *command.Env, args cmdline.Args) error {
@@ -28,16 +25,17 @@ func login(env *command.Env, args cmdline.Args) error {
 	if err != nil || passcode == "" {
 		return terminal.ErrCancelled
 	}
-	return sayIfAlone(env, TryLogin(env, name, passcode), loginEnds)
+	return TryLogin(env, name, passcode)
 }
 
 // TryLogin is Login for the lobby, which after a miss expects the passcode again.
 func TryLogin(env *command.Env, name, passcode string) error {
-	err := Login(env, name, passcode)
-	if err != nil {
+	if err := Login(env, name, passcode); err != nil {
 		env.MissedLogin = name
+		return err
 	}
-	return err
+	sayIfLoginEnds(env)
+	return nil
 }
 
 // Login plays as a player from now on, if the passcode is theirs.
@@ -69,20 +67,41 @@ func logout(env *command.Env, _ cmdline.Args) error {
 	env.LastGame, env.LastRoom = nil, ""
 	env.Visitor.Logout()
 	env.Term.Print("You are now a guest.\n")
-	return sayIfAlone(env, nil, logoutEnds)
+	if env.Alone {
+		env.Term.Println("That ends with the command. To play as a guest, connect as the user guest.")
+	}
+	return nil
 }
 
-// sayIfAlone follows a change of player. Given to SSH as its command, that is
-// over as soon as it is made.
-func sayIfAlone(env *command.Env, err error, text string) error {
-	if err == nil && env.Alone {
-		env.Term.Print(text)
+func sayIfLoginEnds(env *command.Env) {
+	if env.Alone && !env.Visitor.KnownByKey() {
+		env.Term.Println("This login ends with the command. To stay logged in, connect with no command.")
 	}
-	return err
 }
 
 func warnOfTelnet(env *command.Env) {
 	if env.Visitor.Transport == "telnet" {
 		env.Term.Print("Telnet is not encrypted, so do not rely on a passcode staying secret.\n")
 	}
+}
+
+// offerEarlierGames follows a change of player. It offers a command rather than
+// ask, since a script would answer a question with its next line.
+func offerEarlierGames(env *command.Env) {
+	if count, err := env.Visitor.EarlierGames(); err == nil && count > 0 {
+		env.Term.Print(fmt.Sprintf("This connection played %s before that, which stayed behind.\n", view.Count(count, "game")) +
+			"If that was you, type this at the lobby's prompt: bring\n")
+	}
+}
+
+func bring(env *command.Env, _ cmdline.Args) error {
+	count, err := env.Visitor.BringGames()
+	if err != nil {
+		return err
+	}
+	if count == 0 {
+		return command.Refusal("There are no games to bring. Only those that this connection played before\nlogin or name can come along.")
+	}
+	env.Term.Printf("%s came along to %s.\n", view.Count(count, "game"), env.Visitor.Name())
+	return nil
 }

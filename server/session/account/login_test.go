@@ -118,12 +118,15 @@ func TestANewKeyGetsTheNameThatItWasOffered(t *testing.T) {
 	node, alice, bob := Start(t), NewLogin(t, "alice"), NewLogin(t, "bob")
 	c := node.SSHLobby(t, alice)
 	Contains(t, c.Output(), "You will play as alice.")
-	Contains(t, c.Do("name Alice"), "You are now Alice.", "Passcode: ")
+	Contains(t, c.Do("name Alice\n"), "You are now Alice.", "Passcode: ")
 	WantText(t, node.Output(t, alice, "whoami"), "You are Alice.\n")
 	if got := node.Output(t, bob, "name bob"); strings.Contains(got, "ends with the command") {
 		t.Errorf("got %q", got)
 	}
 	WantText(t, node.Output(t, bob, "whoami"), "You are bob.\n")
+	cyd := NewLogin(t, "cyd")
+	Contains(t, node.SSHLobby(t, cyd).Do("name cyd\nrename"), "You are now cyd.")
+	WantText(t, node.Output(t, cyd, "whoami"), "You are cyd.\n")
 }
 
 func TestANewPasscodeIsShownThoughItsCommitIsUnconfirmed(t *testing.T) {

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -38,13 +39,9 @@ func takeName(env *command.Env, args cmdline.Args) error {
 	if _, err := players.ParseName(args.Text()); err != nil {
 		return err
 	}
-	if !env.Visitor.Guest() && !env.Visitor.IsNameToBe(args.Text()) {
-		current := "your key's player"
-		if env.Visitor.Name() != "" {
-			current = env.Visitor.Name()
-		}
+	if !env.Visitor.Guest() {
 		env.Term.Print("  1  new     make a new player (choose this if others share this key or login)\n" +
-			"  2  rename  rename " + current + ", keeping the results\n")
+			"  2  rename  rename " + cmp.Or(env.Visitor.Name(), "your key's player") + ", keeping the results\n")
 		isNew, err := env.Term.Choose("new", "rename")
 		if err != nil && (!env.Term.Exhausted() || env.Term.Ending() != nil) { // no answer at all means the default
 			return err
@@ -60,10 +57,10 @@ func takeName(env *command.Env, args cmdline.Args) error {
 		}
 		return command.Refusal("That name is taken. If it is yours, type: login " + args.Text())
 	}
-	if env.Visitor.KnownByKey() { // the key's own name, which lasts
-		return err
+	if err == nil {
+		sayIfLoginEnds(env)
 	}
-	return sayIfAlone(env, err, loginEnds)
+	return err
 }
 
 // Claim makes a new player, plays as it from now on, and shows its passcode.

@@ -65,7 +65,7 @@ func run(env *command.Env, args cmdline.Args) error {
 }
 
 // instructions are for someone who typed check where no program or file can be attached.
-func instructions(ways *view.Invitation) string {
+func instructions(ways view.Invitation) string {
 	text := "A check compares your program with the assignment. It cannot be done from here.\n"
 	if ways.Web != "" {
 		text += "\nRun your program, copy all that it shows, and paste that at:\n  " + ways.Web + "/check\n"

@@ -18,10 +18,6 @@ func (t Table[F]) Knows(name string) bool {
 // Lookup returns the command of a full name, or nil.
 func (t Table[F]) Lookup(fullName string) *Command[F] {
 	name, verb, _ := strings.Cut(fullName, " ")
-	return t.lookup(name, verb)
-}
-
-func (t Table[F]) lookup(name, verb string) *Command[F] {
 	for i := range t {
 		if t[i].Name == name && t[i].Verb == verb {
 			return &t[i]
@@ -57,13 +53,13 @@ func (t Table[F]) Parse(line string) (*Command[F], Args, error) {
 func (t Table[F]) find(name, line string) (c *Command[F], subject, rest string) {
 	first, afterFirst := game.NextWord(line)
 	second, afterSecond := game.NextWord(afterFirst)
-	if c := t.lookup(name, game.Fold(first)); c != nil && c.Verb != "" && !c.needsSubject() {
+	if c := t.Lookup(name + " " + game.Fold(first)); c != nil && c.Verb != "" && !c.needsSubject() {
 		return c, "", afterFirst
 	}
-	if c := t.lookup(name, game.Fold(second)); c != nil && c.Verb != "" && c.Subject.Name != "" {
+	if c := t.Lookup(name + " " + game.Fold(second)); c != nil && c.Verb != "" && c.Subject.Name != "" {
 		return c, first, afterSecond
 	}
-	c = t.lookup(name, "")
+	c = t.Lookup(name)
 	switch {
 	case c == nil:
 		return nil, "", ""

@@ -4,11 +4,13 @@ package command
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/rs/zerolog"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
@@ -22,18 +24,30 @@ type Handler = func(*Env, cmdline.Args) error
 // A Table lists commands. Each package of commands exports one.
 type Table = cmdline.Table[Handler]
 
-// An Env is what a command is given. There is one for each session.
-type Env struct {
-	Term    *terminal.Terminal
-	Visitor *hub.Visitor
-
-	Hub        *hub.Hub
-	Log        *zerolog.Logger
-	Throttle   *throttle.Throttle
-	Secrets    game.Secrets
-	Invitation *view.Invitation
+// Shared is what all sessions have in common.
+type Shared struct {
+	Hub     *hub.Hub
+	Log     zerolog.Logger
+	Metrics *metrics.Metrics
+	Secrets game.Secrets
+	// Start is the command that a session without one gets before the lobby.
+	Start      string
+	Invitation view.Invitation
+	// Idle and Stall are how long a client may send nothing and read nothing, and
+	// Rate its words a second. Zero is no limit.
+	Idle, Stall time.Duration
+	Rate        int
+	// Throttle holds back costly queries. Nil is no limit.
+	Throttle *throttle.Throttle
 	// Local is set where there is no server, and so nobody else.
 	Local bool
+}
+
+// An Env is what a command is given. There is one for each session.
+type Env struct {
+	*Shared
+	Term    *terminal.Terminal
+	Visitor *hub.Visitor
 	// Alone is set if the session runs one command and no lobby.
 	Alone bool
 
@@ -71,13 +85,4 @@ func (env *Env) Event(e *zerolog.Event) *zerolog.Event {
 	var peer [64]byte
 	return e.Str("session", v.ID).Str("player", cmp.Or(v.Name(), "guest")).
 		Str("transport", v.Transport).Bytes("peer", v.Peer.AppendTo(peer[:0]))
-}
-
-// Routine starts a log event that anyone can cause over and over. Past the quota
-// of their address it is nil, which logs nothing.
-func (env *Env) Routine() *zerolog.Event {
-	if !env.Visitor.MayLog() {
-		return nil
-	}
-	return env.Event(env.Log.Info())
 }

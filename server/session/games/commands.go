@@ -3,11 +3,14 @@ package games
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/session/results"
+	"guess.example.org/guess/server/view"
 )
 
 var (
@@ -31,20 +34,18 @@ var Commands = command.Table{
 
 func classic(env *command.Env, args cmdline.Args) error {
 	highest, secrets, err := gameOptions(args, game.ClassicMax, env.Secrets)
-	if err != nil {
-		return err
+	if err == nil {
+		play(env, game.ModeClassic, game.NewClassic(highest, secrets), args.Has(secretsOption) || highest != game.ClassicMax)
 	}
-	play(env, game.ModeClassic, game.NewClassic(highest, secrets), args.Has(secretsOption) || highest != game.ClassicMax)
-	return nil
+	return err
 }
 
 func nine(env *command.Env, args cmdline.Args) error {
 	_, secrets, err := gameOptions(args, game.NineMax, env.Secrets)
-	if err != nil {
-		return err
+	if err == nil {
+		play(env, game.ModeNine, game.NewNine(secrets), args.Has(secretsOption))
 	}
-	play(env, game.ModeNine, game.NewNine(secrets), args.Has(secretsOption))
-	return nil
+	return err
 }
 
 func guesser(env *command.Env, _ cmdline.Args) error {
@@ -90,4 +91,28 @@ func gameOptions(args cmdline.Args, highest int, usual game.Secrets) (int, game.
 		return 0, nil, invalid
 	}
 	return highest, game.Replay(secrets), nil
+}
+
+// twist plays one practice game with a fresh twist, and reviews it.
+func twist(env *command.Env, args cmdline.Args) error {
+	draw := env.Secrets.Draw
+	kind := game.TwistKind(game.Fold(args.Text()))
+	if kind == "" {
+		kind = game.DrawKind(draw, "")
+	}
+	puzzle := game.DrawPuzzle(draw, kind)
+	gamesBefore := env.Games
+	play(env, game.ModeTwist, game.NewTwisted(game.ModeTwist, puzzle.NewHunt(puzzle.DrawSecret(draw))), true)
+	if env.Games > gamesBefore && env.Term.Ending() == nil {
+		env.Term.Println("")
+		results.PrintReview(env.Term, view.ReviewOf(*env.LastGame))
+	}
+	return nil
+}
+
+func checkTwistKind(args cmdline.Args) error {
+	if kind := game.Fold(args.Text()); kind != "" && !slices.Contains(game.TwistKinds, game.TwistKind(kind)) {
+		return cmdline.Errorf("The twists are toll, lives and odds.")
+	}
+	return nil
 }

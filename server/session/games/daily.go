@@ -21,9 +21,8 @@ func daily(env *command.Env, _ cmdline.Args) error {
 	env.Term.Println(env.Term.Bold("The daily of " + g.Day.Format(time.DateOnly)))
 	if g.Over { // no review, which would spoil it for the next at a shared key
 		env.Term.Println("You have played it, and there is one attempt a day.")
-		err := shareDaily(env, g)
 		offerAnotherName(env, g)
-		return err
+		return shareDaily(env, g)
 	}
 	env.Term.Println("Everyone has this puzzle, with a number of their own. You get one attempt.")
 	offerAnotherName(env, g)
@@ -31,11 +30,12 @@ func daily(env *command.Env, _ cmdline.Args) error {
 		return err
 	}
 	if !g.Over {
-		env.Term.Println("To go on, run daily again. A daily that has a guess and is never finished\ncounts as abandoned.")
+		env.Term.Println("To go on, run daily again. Once you have guessed, a daily that you do not\nfinish counts as abandoned.")
 		return nil
 	}
 	env.Games++
 	env.LastGame = new(g.Stored())
+	env.Term.Println("")
 	results.PrintReview(env.Term, view.ReviewOf(*env.LastGame))
 	return shareDaily(env, g)
 }
@@ -46,7 +46,7 @@ func offerAnotherName(env *command.Env, g hubresults.Game) {
 	case env.Visitor.Guest() && len(g.Guesses) == 0:
 		env.Term.Println("You are a guest. If you have a name, quit and log in first, or this daily\nwill not count for it.")
 	case env.Visitor.KnownByKey() && len(g.Guesses) > 0:
-		env.Term.Printf("This is the daily of %s. If you only share that SSH key, have your own.\n%s\n",
+		env.Term.Printf("This is the daily of %s, whose SSH key you use. Not you?\n%s\n",
 			env.Visitor.Name(), env.Advice("name YOURNAME, or login YOURNAME"))
 	}
 }

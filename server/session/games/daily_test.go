@@ -34,7 +34,7 @@ func TestADailyResumesAndHasOneAttempt(t *testing.T) {
 	sameData := func(c *server.Config) { c.Data = data }
 	node := Start(t, sameData)
 	Contains(t, node.Run(t, ada, "daily", "0 oops\n").Stdout, "higher", "whole number", "run daily again")
-	WantFailure(t, node.Run(t, ada, "review", ""), 1, "not played")
+	WantFailure(t, node.Run(t, ada, "review", ""), 1, "no review until it is over")
 	WantText(t, node.Output(t, ada, "history --json"), "[]\n")
 	c := node.SSHLobby(t, ada)
 	c.Send("daily\n9999")

@@ -61,29 +61,27 @@ func showStats(env *command.Env, args cmdline.Args) (err error) {
 	env.Term.Print(env.Term.Render(t))
 	// One histogram, of the mode played most, keeps it all on one screen.
 	if stats.Modes[mostPlayed].Games > 0 {
-		env.Term.Print(fmt.Sprintf("\nGuesses a game in %s\n%s", mostPlayed, histogram(env.Term, stats.Histograms[mostPlayed])))
+		env.Term.Printf("\nGuesses a game in %s\n%s", mostPlayed, histogram(env.Term, stats.Histograms[mostPlayed]))
 	}
 	return nil
 }
 
-func histogram(term *terminal.Terminal, counts []int64) string {
-	const longestBar = 50
-	var lines []string
-	tallest, last := slices.Max(counts), 0
+// histogram draws the counts from the first that has games to the last.
+func histogram(term *terminal.Terminal, counts []int64) (text string) {
+	const longestBar = 30
+	tallest := slices.Max(counts)
 	for i, games := range counts {
-		if games == 0 && lines == nil {
+		if slices.Max(counts[:i+1]) == 0 || slices.Max(counts[i:]) == 0 {
 			continue
 		}
-		label := view.Whole(i+1) + " "
+		label, bar := view.Whole(i+1)+" ", ""
 		if i == len(counts)-1 {
 			label = view.Whole(i+1) + "+"
 		}
-		line := fmt.Sprintf("%5s|", label)
 		if games > 0 {
-			line += term.Accent(strings.Repeat("#", int((games*longestBar+tallest-1)/tallest))) + " " + view.Whole(games)
-			last = len(lines)
+			bar = term.Accent(strings.Repeat("#", int((games*longestBar+tallest-1)/tallest))) + " " + view.Whole(games)
 		}
-		lines = append(lines, line+"\n")
+		text += fmt.Sprintf("%5s|%s\n", label, bar)
 	}
-	return strings.Join(lines[:last+1], "")
+	return text
 }

@@ -11,7 +11,7 @@ import (
 	"guess.example.org/guess/server/view"
 )
 
-func joiningText(invitation *view.Invitation, code string) string {
+func joiningText(invitation view.Invitation, code string) string {
 	text := "Players join with:\n"
 	if invitation.SSH != "" {
 		text += "  " + invitation.JoinBySSH(code) + "\n"
