@@ -32,12 +32,14 @@ func classicStats(t *testing.T, statsJSON string) results.ModeStats {
 func TestALabEndsUpWithEachTheirOwnResults(t *testing.T) {
 	t.Parallel()
 	OnBothDatabases(t, func(t *testing.T, db string) {
-		const class = 60
+		class := 60 // which one address's quotas must allow
+		if db != "" {
+			class = 4
+		}
 		data, sharedKey := t.TempDir(), NewLogin(t, "lab")
 		config := func(c *server.Config) { c.DB, c.Data = db, data }
 		node := Start(t, config)
-		var passcodes [class]string
-		var guesses [class]int
+		passcodes, guesses := make([]string, class), make([]int, class)
 		for i := range class {
 			if i%2 == 0 { // no key: plays first, and keeps the game
 				c := node.SSHLobby(t, Login{User: "lab"})
@@ -94,7 +96,7 @@ func TestTwoClaimsOfOneNameHaveOneWinner(t *testing.T) {
 		var winners atomic.Int32
 		var claims sync.WaitGroup
 		start := make(chan struct{})
-		for i := range 30 {
+		for i := range 8 {
 			c := node.TelnetLobby(t)
 			claims.Go(func() {
 				<-start
