@@ -47,13 +47,13 @@ func startBuggy(t *testing.T) *Node {
 }
 
 func TestAPanicEndsOneSession(t *testing.T) {
-	eachWayIn(t, func(t *testing.T, way wayIn) {
+	EachTransport(t, func(t *testing.T, connect Transport) {
 		node := startBuggy(t)
-		bystander, victim := way.lobby(t, node, homeAddress), way.lobby(t, node, homeAddress)
+		bystander, victim := connect.Lobby(t, node, HomeAddress), connect.Lobby(t, node, HomeAddress)
 		victim.Send("nine")
 		Contains(t, victim.ExpectEnd(), "Something went wrong")
-		wantFailure(t, node.Run(t, Login{}, "nine", ""), 1, "Something went wrong")
-		talkOver(t, dialFrom(t, homeAddress, node.Web)).ExpectEnd()
+		WantFailure(t, node.Run(t, Login{}, "nine", ""), 1, "Something went wrong")
+		TalkOver(t, DialFrom(t, HomeAddress, node.Web)).ExpectEnd()
 		Contains(t, node.Log.String(), "session panicked", "index out of range", "startBuggy", "connection panicked", "a bug")
 		bystander.PlayClassic(1)
 	})

@@ -29,25 +29,25 @@ func testShutdown(t *testing.T, signal os.Signal, db string) {
 	process := Spawn(t, data, flags...)
 	node := &process.Node
 	told, games := []*Client{node.TelnetLobby(t)}, 0
-	for _, way := range []wayIn{byTelnet, bySSH, bySSHTerminal} {
-		player := way.lobby(t, node, homeAddress)
+	for _, connect := range []Transport{ByTelnet, BySSH, BySSHTerminal} {
+		player := connect.Lobby(t, node, HomeAddress)
 		player.Send("classic\n0")
 		player.Expect("higher")
 
-		stalled := way(t, node, homeAddress)
-		Must(t, sending(stalled, "classic\n0\n")())
+		stalled := connect(t, node, HomeAddress)
+		Must(t, Sending(stalled, "classic\n0\n")())
 		for seen, b := "", make([]byte, 1); !strings.HasSuffix(seen, "\nhigher") && !strings.HasSuffix(seen, "? higher"); seen += string(b) {
 			_, err := stalled.Read(b)
 			Must(t, err)
 		}
-		flood(1000, sending(stalled, strings.Repeat("x\n", 10_000)))
+		Flood(1000, Sending(stalled, strings.Repeat("x\n", 10_000)))
 		told, games = append(told, player), games+2
 	}
-	deafSSH(t, node) // ssh -N
-	openChannel(t, guestSSH(t, node))
+	DeafSSH(t, node) // ssh -N
+	OpenChannel(t, GuestSSH(t, node))
 	for address, sent := range map[string]string{node.SSH: "SSH-2.0-half\r\n\x00\x00", node.Telnet: "\xff\xfa", node.Web: "GET / HT", node.Metrics: "GET"} {
-		dialFrom(t, homeAddress, address)
-		Must(t, sending(dialFrom(t, homeAddress, address), sent)())
+		DialFrom(t, HomeAddress, address)
+		Must(t, Sending(DialFrom(t, HomeAddress, address), sent)())
 	}
 
 	Must(t, process.Process.Signal(signal))
@@ -63,8 +63,14 @@ func testShutdown(t *testing.T, signal os.Signal, db string) {
 	if !process.ProcessState.Success() || strings.Contains(node.Log.String(), `"level":"error"`) {
 		t.Errorf("%v, after:\n%s", process.ProcessState, node.Log)
 	}
-	stored := Decode[[]exportedGame](t, Spawn(t, data, flags...).Node.Output(t, admin, "admin export"))
-	if !slices.Equal(stored, slices.Repeat([]exportedGame{{Outcome: "abandoned"}}, games)) {
+	stored := Decode[[]storedGame](t, Spawn(t, data, flags...).Node.Output(t, admin, "admin export"))
+	if !slices.Equal(stored, slices.Repeat([]storedGame{{Outcome: "abandoned"}}, games)) {
 		t.Errorf("stored %v, want %d games abandoned and not charged", stored, games)
 	}
+}
+
+// A storedGame is part of a game in admin export.
+type storedGame struct {
+	Name, Outcome string
+	Charged       bool
 }

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 )
 
 // RealClient is an installed program, with no agent and an empty home.
@@ -36,4 +38,24 @@ func PipeThrough(t *testing.T, command *exec.Cmd, input string) string {
 		t.Fatalf("%v: %v: %s", command.Args, err, &stderr)
 	}
 	return string(output)
+}
+
+// PlayOnATerminal types the classic log from the lobby, a line at each prompt.
+func PlayOnATerminal(t *testing.T, command *exec.Cmd) {
+	t.Helper()
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: 80, Rows: 24})
+	Must(t, err)
+	c := NewClient(t, terminal, terminal, terminal.Close)
+	c.Expect(Lobby)
+	c.Type(ClassicCommand + "\r")
+	for line := range strings.Lines(ClassicInput()) {
+		c.Expect(`\? $`)
+		c.Type(strings.TrimSpace(line) + "\r")
+	}
+	c.Expect(Lobby)
+	// A terminal that is not raw doubles the CR, which no screen shows.
+	Contains(t, strings.ReplaceAll(c.Output(), "\r", ""), ClassicCommand+"\n"+ClassicLog)
+	c.Type("quit\r")
+	Contains(t, c.ExpectEnd(), "Goodbye")
+	_ = command.Wait() // telnet exits 1 when the server hangs up
 }

@@ -3,6 +3,7 @@ package servertest
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -10,6 +11,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/hub/results"
 )
 
 // Patience is how long a test waits for something that should come at once. It
@@ -17,8 +21,9 @@ import (
 const Patience = 60 * time.Second
 
 // Main runs a package's tests, and then removes the PostgreSQL that they shared.
-// Call it from TestMain in a package that uses NewDatabase.
+// Call it from TestMain in a package that uses NewDatabase, or whose tests wait.
 func Main(m *testing.M) {
+	_ = flag.Set("test.parallel", "8") // a default for tests that mostly wait; -parallel still holds
 	m.Run()
 	for _, cleanUp := range cleanUps.list {
 		cleanUp()
@@ -119,4 +124,10 @@ func (b *Buffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.buffer.String()
+}
+
+// ClassicStats reads the classic game's part of stats --json.
+func ClassicStats(t testing.TB, statsJSON string) results.ModeStats {
+	t.Helper()
+	return Decode[results.Stats](t, statsJSON).Modes[game.ModeClassic]
 }

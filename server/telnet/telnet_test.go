@@ -73,3 +73,16 @@ func TestAClientThatNegotiatesGetsKeepalives(t *testing.T) {
 	c.Type("\xff\xfd\x03")
 	Eventually(t, "several come", func() bool { return strings.Count(c.Output(), "\xff\xf1") > 2 })
 }
+
+func TestMain(m *testing.M) { Main(m) }
+
+func TestRealClients(t *testing.T) {
+	t.Parallel()
+	host, port, _ := net.SplitHostPort(Start(t).Telnet)
+	t.Run("telnet", func(t *testing.T) { PlayOnATerminal(t, RealClient(t, "telnet", host, port)) })
+	t.Run("plink", func(t *testing.T) { PlayOnATerminal(t, RealClient(t, "plink", "-telnet", "-P", port, host)) })
+	t.Run("nc", func(t *testing.T) {
+		nc := RealClient(t, "nc.openbsd", "-N", host, port)
+		Contains(t, PipeThrough(t, nc, ClassicCommand+"\n"+ClassicInput()), Lobby+CRLF(ClassicOutput()))
+	})
+}

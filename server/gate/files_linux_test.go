@@ -1,4 +1,4 @@
-package server_test
+package gate_test
 
 import (
 	"os/exec"
@@ -26,11 +26,11 @@ func TestOpenFileLimitBecomesARefusal(t *testing.T) {
 
 			player := node.SSHLobby(t, NewLogin(t, "ada"))
 			for range 200 {
-				talkOver(t, byTelnet(t, node, homeAddress)).Expect(Lobby + "|The server is full")
+				TalkOver(t, ByTelnet(t, node, HomeAddress)).Expect(Lobby + "|The server is full")
 			}
-			wantTurnedAway(t, node, homeAddress, "The server is full.")
+			wantTurnedAway(t, node, HomeAddress, "The server is full.")
 			player.PlayClassic(1)
-			if stats := classicStats(t, player.Do("stats --json")); stats.Games != 1 {
+			if stats := ClassicStats(t, player.Do("stats --json")); stats.Games != 1 {
 				t.Errorf("stats: %+v", stats)
 			}
 		})
@@ -41,11 +41,11 @@ func TestRunningOutOfFilesDoesNotEndTheServer(t *testing.T) {
 	t.Parallel()
 	process := Spawn(t, t.TempDir(), "--max-connections=0")
 	node := &process.Node
-	playThroughout(t, node.SSHLobby(t, Login{}))
+	PlayThroughout(t, node.SSHLobby(t, Login{}))
 	Must(t, unix.Prlimit(process.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 50, Max: 50}, nil))
-	var crowd []duplex
+	var crowd []Duplex
 	for range 50 {
-		crowd = append(crowd, dialFrom(t, homeAddress, node.Telnet), dialFrom(t, homeAddress, node.SSH))
+		crowd = append(crowd, DialFrom(t, HomeAddress, node.Telnet), DialFrom(t, HomeAddress, node.SSH))
 	}
 	Eventually(t, "the files run out", func() bool { return strings.Contains(node.Log.String(), "too many open files") })
 	for _, conn := range crowd {

@@ -1,4 +1,4 @@
-package server_test
+package gate_test
 
 import (
 	"net"
@@ -14,7 +14,7 @@ import (
 )
 
 func behindProxy(c *server.Config) {
-	c.TCPProxies = peer.Networks{netip.MustParsePrefix(otherAddress + "/32")}
+	c.TCPProxies = peer.Networks{netip.MustParsePrefix(OtherAddress + "/32")}
 }
 
 // proxyHeader names a client. The addresses here are only text: nothing dials them.
@@ -26,24 +26,24 @@ func proxyHeader(t *testing.T, version byte, client string) string {
 }
 
 func viaProxy(t *testing.T, address, sent string) *net.TCPConn {
-	conn := dialFrom(t, otherAddress, address)
-	Must(t, sending(conn, sent)())
+	conn := DialFrom(t, OtherAddress, address)
+	Must(t, Sending(conn, sent)())
 	return conn
 }
 
 func TestProxyHeaderGivesTheClientsAddress(t *testing.T) {
 	t.Parallel()
 	for _, version := range []byte{1, 2} {
-		node, admin := startWithAdmin(t, "", behindProxy, func(c *server.Config) { c.Limits.PerAddress = 2 })
+		node, admin := StartWithAdmin(t, "", behindProxy, func(c *server.Config) { c.Limits.PerAddress = 2 })
 		telnet := func(client string) *Client {
-			return talkOver(t, viaProxy(t, node.Telnet, proxyHeader(t, version, client)+"whoami\n"))
+			return TalkOver(t, viaProxy(t, node.Telnet, proxyHeader(t, version, client)+"whoami\n"))
 		}
 		for _, client := range []string{"192.0.2.1", "2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"} {
 			telnet(client).Expect("You are a guest")
 		}
 		telnet("2001:db8::3").Expect("Too many connections from your address") // the third of its /64
-		client := sshOver(t, viaProxy(t, node.SSH, proxyHeader(t, version, "192.0.2.2")), Login{})
-		overSSH := talkOver(t, openChannel(t, client, "shell"))
+		client := SSHOver(t, viaProxy(t, node.SSH, proxyHeader(t, version, "192.0.2.2")), Login{})
+		overSSH := TalkOver(t, OpenChannel(t, client, "shell"))
 		overSSH.Expect(Lobby)
 		Contains(t, node.Output(t, admin, "admin sessions"), "192.0.2.1", "192.0.2.2", "2001:db8::2")
 		node.Output(t, admin, "admin ban ::ffff:192.0.2.0/120")
@@ -53,15 +53,15 @@ func TestProxyHeaderGivesTheClientsAddress(t *testing.T) {
 
 func TestOnlyNamedProxiesAreBelieved(t *testing.T) {
 	t.Parallel()
-	node, admin := startWithAdmin(t, "", behindProxy)
-	liar := talkOver(t, byTelnet(t, node, homeAddress))
+	node, admin := StartWithAdmin(t, "", behindProxy)
+	liar := TalkOver(t, ByTelnet(t, node, HomeAddress))
 	liar.Type(proxyHeader(t, 1, "192.0.2.1"))
 	liar.Expect("Unknown command")
 	if sessions := node.Output(t, admin, "admin sessions"); strings.Contains(sessions, "192.0.2.1") {
 		t.Errorf("a stranger chose its address:\n%s", sessions)
 	}
 	for _, sent := range []string{"no header at all\n", "PROXY TCP4 nonsense\r\n"} {
-		if got := talkOver(t, viaProxy(t, node.Telnet, sent)).ExpectEnd(); got != "" {
+		if got := TalkOver(t, viaProxy(t, node.Telnet, sent)).ExpectEnd(); got != "" {
 			t.Errorf("%q got %q", sent, got)
 		}
 	}

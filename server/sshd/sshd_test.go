@@ -1,4 +1,4 @@
-package server_test
+package sshd_test
 
 import (
 	"bufio"
@@ -24,22 +24,20 @@ func keepAlive(client *ssh.Client) {
 	}
 }
 
-func withoutRate(c *server.Config) { c.Limits.Rate = 0 }
-
 func TestKeepalivesAreNoInput(t *testing.T) {
 	t.Parallel()
-	client := guestSSH(t, Start(t, func(c *server.Config) { c.Limits.Idle = 300 * time.Millisecond }))
+	client := GuestSSH(t, Start(t, func(c *server.Config) { c.Limits.Idle = 300 * time.Millisecond }))
 	go keepAlive(client)
-	Contains(t, talkOver(t, openChannel(t, client, "shell")).ExpectEnd(), console.ErrIdle.Goodbye)
+	Contains(t, TalkOver(t, OpenChannel(t, client, "shell")).ExpectEnd(), console.ErrIdle.Goodbye)
 }
 
 func TestTenSessionsOnOneConnection(t *testing.T) {
 	t.Parallel()
 	node := Start(t)
-	client := guestSSH(t, node)
+	client := GuestSSH(t, node)
 	var sessions []*Client
 	for i := range 10 {
-		sessions = append(sessions, talkOver(t, openChannel(t, client, "shell")))
+		sessions = append(sessions, TalkOver(t, OpenChannel(t, client, "shell")))
 		sessions[i].Expect(Lobby)
 	}
 	_, err := client.NewSession()
@@ -51,7 +49,7 @@ func TestTenSessionsOnOneConnection(t *testing.T) {
 		_, err := client.NewSession()
 		return err == nil
 	})
-	if open := metricOf(t, node, `guess_sessions{transport="ssh"}`); open != 9 {
+	if open := MetricOf(t, node, `guess_sessions{transport="ssh"}`); open != 9 {
 		t.Errorf("%d sessions are open, want 9", open)
 	}
 	sessions[9].PlayClassic(1)
@@ -60,14 +58,14 @@ func TestTenSessionsOnOneConnection(t *testing.T) {
 func TestOnlySessionsAreServed(t *testing.T) {
 	t.Parallel()
 	node := Start(t)
-	client := guestSSH(t, node)
+	client := GuestSSH(t, node)
 	if _, err := client.Dial("tcp", node.Telnet); err == nil || !strings.Contains(err.Error(), "forwards nothing") {
 		t.Errorf("local forwarding: %v", err)
 	}
 	if _, err := client.Listen("tcp", "127.0.0.1:0"); err == nil {
 		t.Error("remote forwarding is allowed")
 	}
-	channel := openChannel(t, client)
+	channel := OpenChannel(t, client)
 	wantRefused := func(request string, payload []byte) {
 		if ok, err := channel.SendRequest(request, true, payload); ok || err != nil {
 			t.Errorf("%s %q: allowed %v, error %v", request, payload, ok, err)
@@ -84,8 +82,8 @@ func TestOnlySessionsAreServed(t *testing.T) {
 	_, err := channel.SendRequest("shell", true, nil)
 	Must(t, err)
 	wantRefused("shell", nil)
-	wantRefused("pty-req", channelRequests["pty-req"])
-	c := talkOver(t, channel)
+	wantRefused("pty-req", ChannelRequests["pty-req"])
+	c := TalkOver(t, channel)
 	c.Expect(Lobby)
 	c.PlayClassic(1)
 }
@@ -93,8 +91,8 @@ func TestOnlySessionsAreServed(t *testing.T) {
 // Resizes and signals that nobody takes hang gliderlabs' own handler.
 func TestResizesAndSignalsDuringAGame(t *testing.T) {
 	t.Parallel()
-	channel := openChannel(t, guestSSH(t, Start(t)), "pty-req", "shell")
-	c := talkOver(t, channel)
+	channel := OpenChannel(t, GuestSSH(t, Start(t)), "pty-req", "shell")
+	c := TalkOver(t, channel)
 	c.Send("classic --secrets 7")
 	for i := range 200 {
 		size := []uint32{0, 1, 2, 80, 1<<32 - 1}[i%5]
@@ -110,14 +108,15 @@ func TestResizesAndSignalsDuringAGame(t *testing.T) {
 
 const pipedCommand, pipedWin = "classic --secrets 77", "You got it right in 1000 guesses"
 
-var pipedGame = strings.Repeat("12\n", 999) + "77\nyes\n"
+// A line is shorter than its answer, so the client's window runs out first.
+var pipedGame = strings.Repeat("12         \n", 999) + "77\nyes\n"
 
 // OpenSSH keeps a whole window of input ahead, so its session never catches up.
 func TestSixMegabytesPipedThroughOpenSSH(t *testing.T) {
 	t.Parallel()
-	const games = 2000
-	program := realOpenSSH(t, &Spawn(t, t.TempDir(), "--max-rate=0").Node, "guest@127.0.0.1", pipedCommand)
-	if wins := strings.Count(pipeThrough(t, program, strings.Repeat(pipedGame, games)), pipedWin); wins != games {
+	const games = 500
+	program := RealOpenSSH(t, &Spawn(t, t.TempDir(), "--max-rate=0").Node, "guest@127.0.0.1", pipedCommand)
+	if wins := strings.Count(PipeThrough(t, program, strings.Repeat(pipedGame, games)), pipedWin); wins != games {
 		t.Errorf("%d wins in %d games", wins, games)
 	}
 }
@@ -126,17 +125,17 @@ func TestSixMegabytesPipedThroughOpenSSH(t *testing.T) {
 // updates queue behind it.
 func TestAPipedProgramLosesNothing(t *testing.T) {
 	t.Parallel()
-	for name, test := range map[string]struct{ games, writeSize int }{"megabytes": {700, 32 << 10}, "a write a line": {300, 3}} {
+	for name, test := range map[string]struct{ games, writeSize int }{"megabytes": {250, 32 << 10}, "a write a line": {130, 12}} {
 		t.Run(name, func(t *testing.T) {
 			node := &Spawn(t, t.TempDir(), "--max-rate=0").Node
-			client := guestSSH(t, node)
-			program := openChannel(t, client, "shell")
+			client := GuestSSH(t, node)
+			program := OpenChannel(t, client, "shell")
 			go func() {
 				input := strings.NewReader(pipedCommand + "\n" + strings.Repeat(pipedGame, test.games))
 				_, _ = io.CopyBuffer(program, struct{ io.Reader }{input}, make([]byte, test.writeSize))
 				_ = program.CloseWrite()
 			}()
-			spare := openChannel(t, client) // has no session to catch up, and must not hold the program back
+			spare := OpenChannel(t, client) // has no session to catch up, and must not hold the program back
 			wins := 0
 			for lines := bufio.NewScanner(program); lines.Scan(); {
 				if bytes.HasSuffix(lines.Bytes(), []byte(pipedWin)) {
@@ -146,7 +145,7 @@ func TestAPipedProgramLosesNothing(t *testing.T) {
 			if wins != test.games {
 				t.Fatalf("%d wins in %d games", wins, test.games)
 			}
-			c := talkOver(t, spare)
+			c := TalkOver(t, spare)
 			c.Send("whoami")
 			_, err := spare.SendRequest("shell", false, nil)
 			Must(t, err)
@@ -157,9 +156,9 @@ func TestAPipedProgramLosesNothing(t *testing.T) {
 
 func TestInputWithNoSessionToTakeItEndsTheConnection(t *testing.T) {
 	t.Parallel()
-	client := guestSSH(t, Start(t))
-	player := talkOver(t, openChannel(t, client, "shell"))
-	flood(100, sending(openChannel(t, client), strings.Repeat("x", 10_000)))
+	client := GuestSSH(t, Start(t))
+	player := TalkOver(t, OpenChannel(t, client, "shell"))
+	Flood(100, Sending(OpenChannel(t, client), strings.Repeat("x", 10_000)))
 	player.ExpectEnd()
 }
 
@@ -172,3 +171,41 @@ func TestSSHAuditFindsNoFailingAlgorithm(t *testing.T) {
 		t.Errorf("%s", report)
 	}
 }
+
+func TestTimeToReachASession(t *testing.T) {
+	t.Parallel()
+	node := Start(t, func(c *server.Config) { c.Limits.Arrival = 2 * time.Second })
+	players := []*Client{node.SSHLobby(t, Login{}), node.TelnetLobby(t)}
+	silent := TalkOver(t, DialFrom(t, HomeAddress, node.SSH))
+	unstarted := TalkOver(t, OpenChannel(t, GuestSSH(t, node)))
+	for _, sessions := range []int{0, 1} { // ssh -N, and a ControlMaster whose work is done
+		client := GuestSSH(t, node)
+		for range sessions {
+			OpenChannel(t, client, "shell").Close()
+		}
+		go keepAlive(client)
+	}
+	AwaitRefusals(t, node, "no_session", 4)
+	silent.ExpectEnd()
+	unstarted.ExpectEnd()
+	for _, player := range players {
+		player.PlayClassic(1)
+	}
+}
+
+func TestFailedHandshakesAreCountedButOnlySampledInTheLog(t *testing.T) {
+	t.Parallel()
+	node, began := Start(t), time.Now()
+	for range 200 {
+		conn := DialFrom(t, HomeAddress, node.SSH)
+		Must(t, Sending(conn, "GET / HTTP/1.0\r\n\r\n")())
+		conn.Close()
+	}
+	AwaitRefusals(t, node, "handshake", 200)
+	logged := strings.Count(node.Log.String(), "connection failed")
+	if most := 10 * (1 + int(time.Since(began)/(10*time.Second))); logged == 0 || logged > most {
+		t.Errorf("%d are in the log, want 1 to %d", logged, most)
+	}
+}
+
+func TestMain(m *testing.M) { Main(m) }

@@ -1,4 +1,4 @@
-package server_test
+package gate_test
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 
 // startHAProxy runs the example on loopback, and returns it as a node, with its log.
 func startHAProxy(t *testing.T, one, two *servertest.Process) *servertest.Node {
-	example, err := os.ReadFile("../deploy/haproxy.cfg")
+	example, err := os.ReadFile("../../deploy/haproxy.cfg")
 	servertest.Must(t, err)
 	front := &servertest.Node{Log: &servertest.Buffer{}}
 	for _, address := range []*string{&front.SSH, &front.Telnet, &front.Web} {
