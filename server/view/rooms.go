@@ -183,6 +183,20 @@ func WaitingFor(live *scoreboard.Table) string {
 	return "Waiting for " + Names(live.Waiting, 5) + "."
 }
 
+// NoPodium says why nobody stands on the podium of a finished tournament.
+func NoPodium(table *scoreboard.Table) string {
+	switch {
+	case table.Round == 0:
+		return "The tournament ended before its first round."
+	case table.Counted == 0:
+		return "Every round is void, so there is no winner."
+	case len(table.Rows) == 0 || table.Rows[0].Rank == nil || table.Rows[0].MillisPerGuess == nil:
+		return "No ranked player made a guess, so there is no winner."
+	default:
+		return "More than three players share first place."
+	}
+}
+
 // Names lists the first few names, and counts the rest.
 func Names(names []string, most int) string {
 	if len(names) <= most {

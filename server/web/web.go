@@ -101,7 +101,7 @@ func (s *Site) routes() http.Handler {
 	// These are the same for everyone, so they do not ask who the browser is.
 	for path, serve := range map[string]page.Handler{
 		"/rooms":                    findRoom,
-		"/rooms/{code}":             inRoom(wall.Page),
+		"/rooms/{code}":             inRoom(costly(wall.Page)),
 		"/rooms/{code}/events":      inRoom(wall.NewFeeds().Events),
 		"/rooms/{code}/export.json": inRoom(costly(exportJSON)),
 		"/rooms/{code}/export.csv":  inRoom(costly(exportCSV)),

@@ -35,6 +35,18 @@ var functions = template.FuncMap{
 	"fixed":   view.TwoPlaces,
 	"count":   view.Count[int],
 	"width":   console.Width,
+	"span":    view.Span,
+	"spans":   view.Spans,
+
+	"rules":      view.Rules,
+	"scoring":    view.Scoring,
+	"winners":    view.Winners,
+	"openings":   view.Openings,
+	"dropped":    view.Dropped,
+	"waitingFor": view.WaitingFor,
+	"noPodium":   view.NoPodium,
+	"rankChange": view.RankChange,
+	"costliest":  view.RoundResult,
 }
 
 // Parse returns a page: the layout, filled in by files of a folder called templates.
@@ -136,6 +148,10 @@ func Static(r *Request) error {
 
 // PlayerPath is the path of a player's page.
 func PlayerPath(name string) string { return "/players/" + url.PathEscape(name) }
+
+// LessIsLonger is the length of a score's bar where a low score is good, in a list
+// whose worst score is given.
+func LessIsLonger(score, worst float64) int { return 100 - Percent(0.8*score, worst) }
 
 // Percent is a part of a whole, for the template "bar".
 func Percent(part, whole float64) int {

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 
+	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/hub/rooms"
-	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web/page"
 )
 
@@ -21,25 +20,15 @@ var files embed.FS
 
 var wallPage = page.Parse(files, "wall.html")
 
-// What fits on a wall.
-const (
-	wallRows     = 10
-	wallArrivals = 40
-)
+// mostRows is what fits on a wall.
+const mostRows = 10
 
 // A wall is the part of the projector that changes.
 type wall struct {
-	rooms.Status
-	Table *scoreboard.Table
+	page.Room
 	// Report is empty until the end.
 	Report tournament.Report
-	// Scene is lobby, playing, break, podium or ended.
-	Scene             string
-	Headline          string
-	Rules, LastAction string
-	// Newest are the last to have arrived, before round 1. Podium and Rows follow
-	// from then on. More counts the players that are left out.
-	Newest       []string
+	// Rows are the leaders who are not on the Podium, and More counts the rest.
 	Podium, Rows []wallRow
 	More         int
 }
@@ -50,56 +39,24 @@ type wallRow struct {
 }
 
 func newWall(room *rooms.Room) wall {
-	status := room.Status()
-	w := wall{Status: status, Table: room.Table(status.Round), Rules: view.Rules(status.Settings)}
-	w.Scene, w.Headline = scene(status)
-	w.Report, _ = room.Export() // refused until the end
-	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
-		w.LastAction = view.Action(action)
+	w := wall{Room: page.NewRoom(room)}
+	var steps int
+	if w.Phase == tournament.Finished {
+		w.Report, _ = room.Export() // refused only before the end
+		steps = len(w.Table.Podium())
 	}
-	all := w.Table.Rows
-	if status.Round == 0 {
-		for _, row := range slices.Backward(all[max(len(all)-wallArrivals, 0):]) {
-			w.Newest = append(w.Newest, row.Name)
-		}
+	if w.Round == 0 {
 		return w
 	}
-	leaders, worst := all[:min(len(all), wallRows)], 0.0
+	leaders, worst := w.Table.Rows[:min(len(w.Table.Rows), mostRows)], 0.0
 	for _, row := range leaders {
 		worst = max(worst, row.Score)
 	}
-	for i, row := range leaders {
-		if shown := (wallRow{row, page.Percent(row.Score, worst)}); w.Scene == "podium" && i < len(w.Table.Podium()) {
-			w.Podium = append(w.Podium, shown)
-		} else {
-			w.Rows = append(w.Rows, shown)
-		}
+	for _, row := range leaders {
+		w.Rows = append(w.Rows, wallRow{row, page.LessIsLonger(row.Score, worst)})
 	}
-	w.More = len(all) - len(leaders)
+	w.Podium, w.Rows, w.More = w.Rows[:steps], w.Rows[steps:], len(w.Table.Rows)-len(leaders)
 	return w
-}
-
-func scene(status rooms.Status) (name, headline string) {
-	switch {
-	case status.Phase == tournament.Lobby:
-		return "lobby", "Waiting for " + status.Host + " to start"
-	case status.Phase == tournament.Playing:
-		return "playing", fmt.Sprintf("Round %d of %d", status.Round, status.Settings.Rounds)
-	case status.Phase == tournament.Break:
-		return "break", fmt.Sprintf("Round %d starts in", status.Round+1)
-	case status.Round == 0:
-		return "ended", "The tournament ended before its first round"
-	default:
-		return "podium", "Final standings"
-	}
-}
-
-// Seconds is the full length of the round or break.
-func (w wall) Seconds() int {
-	if w.Phase == tournament.Break {
-		return max(w.Settings.Break, w.SecondsLeft(), 1)
-	}
-	return max(w.Settings.Seconds, w.SecondsLeft())
 }
 
 // Pace is the time a guess, which breaks ties.
@@ -112,6 +69,35 @@ func (r wallRow) Pace() string {
 
 // Fall is the places lost in the last round.
 func (r wallRow) Fall() int { return -r.Move }
+
+// A column is a part of the chart of openings, in percent of the chart.
+type column struct {
+	Class            string
+	X, Width, Height float64
+}
+
+// Chart draws the last round's first guesses over the bands of the free ones.
+func (w wall) Chart() (columns []column) {
+	whole, most := w.Table.Puzzle.Span, 0
+	add := func(class string, span game.Span, height float64) {
+		each := 100 / float64(whole.Size())
+		columns = append(columns, column{class, each * float64(span.Low-whole.Low), each * float64(span.Size()), height})
+	}
+	for _, span := range w.Table.Free {
+		add("band", span, 100)
+	}
+	for _, opening := range w.Table.Openings {
+		most = max(most, opening.Count)
+	}
+	for _, opening := range w.Table.Openings {
+		class := "costly"
+		if opening.Free {
+			class = "free"
+		}
+		add(class, game.Span{Low: opening.Guess, High: opening.Guess}, 10+90*float64(opening.Count)/float64(most))
+	}
+	return columns
+}
 
 // IsLocal reports whether a host name leads each device to itself.
 func IsLocal(host string) bool {
