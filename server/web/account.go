@@ -46,8 +46,11 @@ func takeName(r *page.Request) error {
 }
 
 func logIn(r *page.Request) error {
-	if err := r.Visitor.Login(r.PostFormValue("name"), r.PostFormValue("passcode")); err != nil {
+	if err := r.LogIn(); err != nil {
 		return err
+	}
+	if r.Notice != "" && r.FormValue("next") == "" {
+		return showPlayer(r, r.Visitor.Name())
 	}
 	return goOn(r)
 }

@@ -24,7 +24,7 @@ func TestNamingLoggingOutAndLoggingIn(t *testing.T) {
 	passcode := browser.Name(" Ada ")
 	asAda := browser.Cookie("guess")
 	WantAbsent(t, browser.Last.Request.URL.String(), passcode)
-	for _, path := range []string{"/", "/me"} {
+	for _, path := range []string{"/", "/play", "/me", "/host"} {
 		Contains(t, browser.Get(200, path), passcode, `href="/players/Ada"`, "Log out")
 		WantText(t, browser.Last.Header.Get("Cache-Control"), "no-store")
 	}

@@ -89,21 +89,19 @@ type boardRow struct {
 }
 
 func newBoardView(r *page.Request) (boardView, error) {
-	const mostRows = 100
+	const mostRows, mostPages = 100, 1_000_000
 	query, err := boardQuery(r)
 	if err != nil {
 		return boardView{}, err
 	}
 	number, _ := game.ParseNumber(r.FormValue("page"))
-	number = max(number, 1)
+	number = min(max(number, 1), mostPages)
 	query.Limit = min(query.Limit, mostRows)
-	upTo := query
-	upTo.Limit *= number
-	board, err := r.Visitor.Board(upTo)
+	query.Offset = (number - 1) * query.Limit
+	board, err := r.Visitor.Board(query)
 	if err != nil {
 		return boardView{}, err
 	}
-	board.Rows = board.Rows[min(upTo.Limit-query.Limit, len(board.Rows)):]
 
 	shown := url.Values{"mode": {string(query.Mode)}, "by": {string(query.By)}, "period": {string(query.Period)}, "limit": {view.Whole(query.Limit)}}
 	link := func(key, value string) string {
@@ -120,7 +118,7 @@ func newBoardView(r *page.Request) (boardView, error) {
 		}
 		return choices
 	}
-	v := boardView{BoardQuery: query, Rows: boardRows(board), Ranked: board.Ranked, Choices: [][]choice{vary("mode", "classic", "daily", "nine")}}
+	v := boardView{BoardQuery: query, Rows: boardRows(board, query.By), Ranked: board.Ranked, Choices: [][]choice{vary("mode", "classic", "daily", "nine")}}
 	if query.Mode != game.ModeDaily {
 		v.Choices = append(v.Choices, vary("by", "skill", "guesses", "games"), vary("period", "day", "week", "all"))
 	}
@@ -133,7 +131,7 @@ func newBoardView(r *page.Request) (boardView, error) {
 	return v, nil
 }
 
-func boardRows(board results.Board) (rows []boardRow) {
+func boardRows(board results.Board, by results.Order) (rows []boardRow) {
 	all, own := board.Rows, board.Own
 	isOwn := func(row results.BoardRow) bool { return own != nil && row.Name == own.Name }
 	if own != nil && !slices.ContainsFunc(all, isOwn) {
@@ -141,7 +139,11 @@ func boardRows(board results.Board) (rows []boardRow) {
 		slices.SortStableFunc(all, func(a, b results.BoardRow) int { return a.Rank - b.Rank })
 	}
 	for _, row := range all {
-		rows = append(rows, boardRow{row, page.Percent(row.Score, max(all[0].Score, all[len(all)-1].Score)), isOwn(row)})
+		bar := page.LessIsLonger(row.Score, all[len(all)-1].Score)
+		if by == results.ByGames {
+			bar = page.Percent(row.Score, all[0].Score)
+		}
+		rows = append(rows, boardRow{row, bar, isOwn(row)})
 	}
 	return rows
 }
@@ -163,8 +165,10 @@ func (s *Site) home(r *page.Request) error {
 	}{r.Invitation, s.Fingerprint, board, playedModes(stats)})
 }
 
-func player(r *page.Request) error {
-	stats, err := r.Hub.PlayerStats(r.PathValue("name"))
+func player(r *page.Request) error { return showPlayer(r, r.PathValue("name")) }
+
+func showPlayer(r *page.Request, name string) error {
+	stats, err := r.Hub.PlayerStats(name)
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func (route Route) Serve(r *Request) (err error) {
 	if !final {
 		return err
 	}
-	r.Refused, r.Notice = refused.Code, refused.Text
+	r.Refused, r.Notice = refused.Code, strings.TrimSpace(r.Notice+" "+refused.Text)
 	return route.Get(r)
 }
 
@@ -161,6 +161,26 @@ func (r *Request) Claim(name string) error {
 		r.passcode = claim.Passcode
 	}
 	return err
+}
+
+// LogIn logs in with the form's name and passcode. If the template "bring field" is
+// ticked, the games played as a guest come along, and Notice counts them.
+func (r *Request) LogIn() error {
+	if err := r.Visitor.Login(r.PostFormValue("name"), r.PostFormValue("passcode")); err != nil {
+		return err
+	}
+	if r.PostFormValue("bring") == "" {
+		return nil
+	}
+	games, err := r.Visitor.BringGames()
+	if err != nil {
+		r.Visitor.Token = r.token() // the browser stays the guest who has them, and can try again
+		return err
+	}
+	if games > 0 {
+		r.Notice = view.Count(games, "game") + " came along."
+	}
+	return nil
 }
 
 // DismissPasscode takes the passcode off the pages.

@@ -13,8 +13,8 @@ document.addEventListener("submit", async event => {
   const form = event.target;
   if (form.method !== "post" || "plain" in form.dataset) return;
   event.preventDefault();
-  const typed = form.querySelector("input[required]");
-  if (sending || (!typed && performance.now() < calmAt)) return;
+  const typed = form.querySelector("#guess, input[required]");
+  if (sending || (typed ? !typed.value : performance.now() < calmAt)) return;
   sending = true;
   calmAt = performance.now() + doubleTap;
   form.ariaBusy = true;
@@ -51,7 +51,7 @@ function take(reply, html) {
   if (who(next) !== who(document)) logins.postMessage("changed");
   if (reply.redirected && new URL(reply.url).pathname !== location.pathname) return location.assign(reply.url);
   if (!next.querySelector("#page")) return location.reload(); // not a page of ours
-  if (reply.redirected) history.replaceState(null, "", reply.url);
+  if (new URL(reply.url).pathname === location.pathname) history.replaceState(null, "", reply.url);
   document.title = next.title;
   show(find("#page"), next.querySelector("#page"));
 }
@@ -97,8 +97,9 @@ function aim() {
 document.addEventListener("input", aim);
 document.addEventListener("mousedown", event => event.target.closest(".pad") && event.preventDefault()); // keeps the focus
 
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+document.addEventListener("click", event => {
+  if (event.target.closest(".screen a") && performance.now() < calmAt) event.preventDefault();
+  const button = event.target.closest("button");
   const { key, copy } = button?.dataset ?? {};
   if (key && !sending) {
     const field = find("#guess");

@@ -89,6 +89,8 @@ export function listen() {
     if (!html) return setClock(left);
     const next = find("#live").cloneNode();
     next.innerHTML = html;
+    const scene = root => root.querySelector("[data-scene]")?.dataset.scene;
+    if (scene(next) !== scene(find("#live"))) find("main > .notice")?.remove(); // it was about the last one
     show(find("#live"), next, left);
   };
   retryIn(longestSilence);

@@ -4,6 +4,7 @@ const [log, form, line, send, keys, quit, again, status, roomLink] =
   ["transcript", "ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
 const longestSilence = 25_000; // the server speaks every 10 s
 const stallNotice = 2000;
+const doubleTap = 500;
 const keptLines = 2000;
 
 // The transcript.
@@ -156,9 +157,14 @@ function say(text) {
   line.focus();
 }
 
+let sentAt = -Infinity;
+
 form.onsubmit = event => {
   event.preventDefault();
-  if (!send.disabled) say(line.value);
+  // An empty line starts a game, so the second half of a double tap must not send one.
+  if (send.disabled || (!line.value && performance.now() - sentAt < doubleTap)) return;
+  sentAt = performance.now();
+  say(line.value);
 };
 quit.onclick = () => say("quit");
 again.onclick = () => {
