@@ -277,6 +277,23 @@ func TestPastedCauses(t *testing.T) {
 	}
 }
 
+func TestTheReportSaysWhatARunCouldNotShow(t *testing.T) {
+	log := assignmentLog(t)
+	for _, test := range []struct {
+		run, doubt string
+		ok         bool
+	}{
+		{log, `"play again?": y, Y, yes, n.`, true},
+		{log + log, "Any run after the first", true},
+		{string(edited(t, "= 25", "= 26")) + log, "Any run after the first", false},
+		{log[:strings.Index(log, "58")] + "abc\njava.util.InputMismatchException\n", "The overall results", true},
+	} {
+		if report := Transcript([]byte(test.run)); report.OK != test.ok || !strings.Contains(report.String(), test.doubt) {
+			t.Errorf("want %q, got:\n%s", test.doubt, report)
+		}
+	}
+}
+
 func TestWhatIsNoRunIsNotJudged(t *testing.T) {
 	for reason, run := range map[string][]byte{
 		"no run":              nil,
@@ -321,9 +338,6 @@ Keep the largest count of any game: change it only when a game took more.
 `
 	if report.String() != want {
 		t.Errorf("got:\n%s", report)
-	}
-	if passed := Transcript(edited(t)).String(); !strings.Contains(passed, `"play again?": y, Y, yes, n.`) {
-		t.Errorf("the report does not say what was not tried:\n%s", passed)
 	}
 }
 

@@ -37,7 +37,12 @@ func Transcript(data []byte) Report {
 	if first := slices.IndexFunc(run.lines, isGuess); first >= 0 && hintOf(run.lines[first][len(game.GuessPrompt.Text):]) != "" {
 		return Unjudged("The guesses are missing from this run, as they are when output is sent to a file. Copy it from the screen, with what you typed.")
 	}
-	return (&judge{run: run, pasted: run, plan: shortPlan}).verdict()
+	report := (&judge{run: run, pasted: run, plan: shortPlan}).verdict()
+	// A console often still holds the runs from before a fix.
+	if strings.Count(text, opening[0]) > 1 && (report.OK || report.Problems[0].Got != opening[0]) {
+		report.Unchecked = append(report.Unchecked, "Any run after the first. To check the last run, copy it alone.")
+	}
+	return report
 }
 
 func isGuess(line string) bool { return strings.HasPrefix(line, game.GuessPrompt.Text) }
@@ -57,8 +62,8 @@ func (p *paste) unchecked() (doubts []string) {
 	if p.skipped {
 		doubts = append(doubts, "What follows a guess that is no number from 1 to 100, or an answer that is neither yes nor no. The assignment leaves that open.")
 	}
-	if slices.Contains(p.lines[p.next:], opening[0]) {
-		doubts = append(doubts, "Any run after the first.")
+	if !slices.Contains(p.lines, closing[0]) {
+		doubts = append(doubts, "The overall results, since the run ends before them.")
 	}
 	return append(doubts, "Spaces at the ends of lines, and text before or after the dialogue.")
 }

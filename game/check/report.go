@@ -16,7 +16,7 @@ type Report struct {
 	Input []string `json:"input,omitempty"`
 	// Before is the few lines above the first problem.
 	Before []string `json:"-"`
-	// Unchecked is what the check of a program that passed could not show.
+	// Unchecked is what this check could not show.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Stderr is the start of the program's error output, for the caller to fill in.
 	Stderr []string `json:"stderr,omitempty"`

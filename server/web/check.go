@@ -1,6 +1,8 @@
 package web
 
 import (
+	"net/http"
+
 	"guess.example.org/guess/game/check"
 	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web/page"
@@ -17,11 +19,10 @@ var checkPage = page.Parse(files, "check.html")
 func showCheck(r *page.Request) error {
 	data := struct {
 		view.Invitation
-		Run    string
 		Report *check.Report
-	}{Invitation: r.Invitation, Run: r.PostFormValue("run")}
-	if r.PostForm.Has("run") {
-		data.Report = new(check.Transcript([]byte(data.Run)))
+	}{Invitation: r.Invitation}
+	if r.Method == http.MethodPost {
+		data.Report = new(check.Transcript([]byte(r.PostFormValue("run"))))
 	}
 	return page.Show(r, checkPage, data)
 }
