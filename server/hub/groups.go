@@ -82,8 +82,14 @@ func (v *Visitor) Involvements() ([]Involvement, error) {
 	return all, err
 }
 
-// Vacancy says why the group takes no new member, or returns nil.
-func (g Group) Vacancy() error { return groups.Vacancy(g.v.hub.store.Reader, g.Group) }
+// Vacancy says why the group would not take the visitor in, or returns nil, also if storage fails.
+func (g Group) Vacancy() error {
+	_, err := groups.CheckJoin(g.v.hub.store.Reader, g.Group, g.v.current().Player.ID)
+	if refusal.CodeOf(err) == "" {
+		return nil
+	}
+	return err
+}
 
 // Join makes the visitor a member, and reports whether they were none before.
 func (g Group) Join() (isNew bool, err error) {

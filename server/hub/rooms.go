@@ -3,6 +3,7 @@ package hub
 import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub/access"
+	"guess.example.org/guess/server/hub/groups"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/hub/rooms"
 	"guess.example.org/guess/server/store"
@@ -10,16 +11,36 @@ import (
 
 // Host makes a room, and returns its code.
 func (v *Visitor) Host(settings tournament.Settings) (code string, err error) {
+	return v.host(settings, func(store.Tx, string) error { return nil })
+}
+
+// Host makes a room that counts for the group's season, and returns its code.
+func (g Group) Host(settings tournament.Settings) (code string, err error) {
+	if err := g.MayChange(); err != nil { // before a player is made for nothing
+		return "", err
+	}
+	return g.v.host(settings, func(tx store.Tx, room string) error {
+		if err := g.mayChange(tx.Reader); err != nil {
+			return err
+		}
+		return groups.AddRoom(tx, g.Group, room)
+	})
+}
+
+func (v *Visitor) host(settings tournament.Settings, also func(tx store.Tx, room string) error) (code string, err error) {
 	settings = settings.ForNewRoom()
 	if err := settings.Check(); err != nil {
 		return "", refusal.Error{Code: refusal.Invalid, Text: err.Error()}
 	}
 	err = v.manage(func(tx store.Tx, host store.Player) (err error) {
 		code, err = v.hub.rooms.Create(tx, host.ID, settings)
-		if err == nil && !v.allow(access.NewRooms) {
+		if err != nil {
+			return err
+		}
+		if !v.allow(access.NewRooms) {
 			return refusal.New(refusal.Limit, "Your address has made too many rooms this hour. Try again later.")
 		}
-		return err
+		return also(tx, code)
 	})
 	if refusal.CodeOf(err) == refusal.TooManyRooms {
 		v.hub.metrics.Refused("open_rooms")
@@ -37,7 +58,9 @@ func (v *Visitor) OpenRooms() ([]string, error) { return v.hub.store.OpenRoomsOf
 // rooms.Room that act in somebody's name.
 type Room struct {
 	*rooms.Room
-	v *Visitor
+	// Joined is the room's group, once Sit has made the visitor a new member of it.
+	Joined *Group
+	v      *Visitor
 }
 
 // OpenRoom finds a room by its code as typed. The caller must Close it.
@@ -46,7 +69,7 @@ func (v *Visitor) OpenRoom(code string) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Room{room, v}, nil
+	return &Room{Room: room, v: v}, nil
 }
 
 func (v *Visitor) sitter() rooms.Sitter {
@@ -78,8 +101,44 @@ func (r *Room) Sit(takeOver bool) (*rooms.Seat, error) {
 		if _, err := v.Player(); err != nil {
 			return nil, err
 		}
+		if err := r.joinGroup(); err != nil {
+			return nil, err
+		}
 	}
 	return r.Room.Sit(v.ctx, v.sitter(), takeOver)
+}
+
+// Group returns the group for whose season the room counts. Its Code is empty if there is none.
+func (r *Room) Group() (Group, error) {
+	g, err := r.v.hub.store.GroupOfRoom(r.Code)
+	return Group{g, r.v}, err
+}
+
+// joinGroup comes before a new seat, so that only members play for a season.
+func (r *Room) joinGroup() error {
+	if _, err := r.SeatOf(); err == nil || r.Room.Vacancy() != nil {
+		return nil // the room alone decides
+	}
+	g, err := r.Group()
+	if err != nil || g.Code == "" {
+		return err
+	}
+	isNew, err := g.Join()
+	if isNew {
+		r.Joined = &g
+	}
+	return err
+}
+
+// Vacancy says why the room or its group would give the visitor no new seat, or returns nil.
+func (r *Room) Vacancy() error {
+	if err := r.Room.Vacancy(); err != nil {
+		return err
+	}
+	if g, _ := r.Group(); g.Code != "" { // Sit meets any failure
+		return g.Vacancy()
+	}
+	return nil
 }
 
 // SeatOf returns the seat that the visitor already has, and stores nothing.

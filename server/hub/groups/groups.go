@@ -3,6 +3,7 @@
 package groups
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -66,11 +67,7 @@ func Create(tx store.Tx, g store.Group, now time.Time) (_ store.Group, err error
 	if g.Title == "" {
 		return g, refusal.New(refusal.Invalid, "A group needs a title.")
 	}
-	for _, err := range []error{CheckText("title", g.Title), CheckText("question", g.Question), checkCount(tx, g.Owner)} {
-		if err != nil {
-			return g, err
-		}
-	}
+	err = cmp.Or(CheckText("title", g.Title), CheckText("question", g.Question), checkCount(tx.Reader, g.Owner))
 	for added := false; !added && err == nil; {
 		g.Code = codes.Group.New()
 		added, err = tx.AddGroup(g, now)
@@ -78,24 +75,35 @@ func Create(tx store.Tx, g store.Group, now time.Time) (_ store.Group, err error
 	return g, err
 }
 
-func checkCount(tx store.Tx, player int64) error {
-	all, err := tx.GroupsOf(player)
+func checkCount(r store.Reader, player int64) error {
+	all, err := r.GroupsOf(player)
 	if len(all) >= maxGroups {
 		return refusal.New(refusal.Limit, "You have %d groups, the most allowed. Leave or delete one first.", len(all))
 	}
 	return err
 }
 
-// Vacancy says why a group takes no new member, or returns nil.
-func Vacancy(r store.Reader, g store.Group) error {
-	if g.Locked {
-		return refusal.New(refusal.Forbidden, "The group is locked, and takes no new members.")
+// CheckJoin says why a player, or store.Nobody, cannot join. It reports whether they would be new.
+func CheckJoin(r store.Reader, g store.Group, player int64) (isNew bool, err error) {
+	member, err := r.Member(g.Code, player)
+	switch {
+	case err != nil:
+		return false, err
+	case member.Removed:
+		return false, refusal.New(refusal.Forbidden, "The group's owner has removed you from it.")
+	case member.Player != store.Nobody:
+		return false, nil
+	case g.Locked && player != g.Owner:
+		return false, refusal.New(refusal.Forbidden, "The group is locked to all but its members.")
 	}
 	count, err := r.CountMembers(g.Code)
-	if count >= maxMembers {
-		return refusal.New(refusal.Conflict, "The group is full, with %d members.", count)
+	if err != nil {
+		return false, err
 	}
-	return err
+	if count >= maxMembers {
+		return false, refusal.New(refusal.Conflict, "The group is full, with %d members.", count)
+	}
+	return true, checkCount(r, player)
 }
 
 // Join makes a player a member, and reports whether they were none before. Made
@@ -105,22 +113,14 @@ func Join(tx store.Tx, code string, player int64, made bool, now time.Time) (isN
 	if err != nil {
 		return false, err
 	}
-	member, err := tx.Member(code, player)
+	isNew, err = CheckJoin(tx.Reader, g, player)
 	switch {
 	case err != nil:
 		return false, err
-	case member.Removed:
-		return false, refusal.New(refusal.Forbidden, "The group's owner has removed you from it.")
-	case member.Player != store.Nobody:
-		return false, tx.TouchMember(code, player, now)
+	case isNew:
+		return true, tx.AddMember(code, player, made, now)
 	}
-	if err := Vacancy(tx.Reader, g); err != nil {
-		return false, err
-	}
-	if err := checkCount(tx, player); err != nil {
-		return false, err
-	}
-	return true, tx.AddMember(code, player, made, now)
+	return false, tx.TouchMember(code, player, now)
 }
 
 // AddRoom has a new room count for a group's season.

@@ -58,7 +58,7 @@ type Playing struct {
 }
 
 // Stuck reports whether the member has made far more guesses than a game takes.
-func (r Row) Stuck() bool { return r.Playing != nil && r.Playing.Guesses >= stuckGuesses }
+func (r Row) Stuck() bool { return r.Online && r.Playing != nil && r.Playing.Guesses >= stuckGuesses }
 
 // Resting reports whether a member who is online has done nothing for a while.
 // In a tournament they may well be waiting for the others.

@@ -17,6 +17,7 @@ var (
 	breakOption   = cmdline.Option{Name: "break", Value: "N"}
 	scoringOption = cmdline.Option{Name: "scoring", Value: "skill|guesses"}
 	twistsOption  = cmdline.Option{Name: "twists", Value: "mixed|off"}
+	groupOption   = cmdline.Option{Name: "group", Value: "CODE"}
 
 	aCode = cmdline.Word{Name: "CODE", Optional: true}
 	aName = []cmdline.Word{{Name: "NAME", Several: true}}
@@ -24,9 +25,9 @@ var (
 
 // Commands lead into a room.
 var Commands = command.Table{
-	{Name: "host", Options: []cmdline.Option{titleOption, roundsOption, secondsOption, breakOption, scoringOption, twistsOption, cmdline.JSON},
+	{Name: "host", Options: []cmdline.Option{titleOption, roundsOption, secondsOption, breakOption, scoringOption, twistsOption, groupOption, cmdline.JSON},
 		Run: host, Summary: "make a room"},
-	{Name: "join", Words: []cmdline.Word{aCode, {Name: "SEATCODE", Optional: true, Several: true}}, Run: join, Summary: "take your seat in a room"},
+	{Name: "join", Words: []cmdline.Word{aCode, {Name: "SEATCODE", Optional: true, Several: true}}, Run: join, Summary: "join a room or a group"},
 	{Name: "watch", Words: []cmdline.Word{aCode}, Run: watch, Summary: "follow a room live"},
 }
 

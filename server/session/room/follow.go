@@ -197,6 +197,7 @@ func (f *follower) openRound(status rooms.Status) {
 		f.say(fmt.Sprintf("You guessed %d: %s\n", move.Guess, move.Hint))
 	}
 	f.turns, f.playing = len(hunt.Guesses), !hunt.Over()
+	f.env.Visitor.SetGuesses(f.turns)
 	left, full := status.SecondsLeft(), status.Settings.Seconds
 	switch {
 	case status.Paused:
@@ -223,6 +224,7 @@ func (f *follower) showHints() {
 		f.guessUnconfirmed = false
 	}
 	f.playing = !hunt.Over()
+	f.env.Visitor.SetGuesses(f.turns)
 	if !f.playing {
 		if status := f.room.Status(); status.Closed < f.opened {
 			f.say(waitingText(status))

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
@@ -18,6 +17,7 @@ import (
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/group"
 	"guess.example.org/guess/server/session/terminal"
+	"guess.example.org/guess/server/view"
 )
 
 func join(env *command.Env, args cmdline.Args) error {
@@ -38,6 +38,9 @@ func join(env *command.Env, args cmdline.Args) error {
 		env.SeatedIn, env.LastGame = room.Code, nil
 		defer func() { env.SeatedIn = "" }()
 		defer env.Visitor.SetActivity("lobby")
+		if g := room.Joined; g != nil {
+			env.Term.Printf("You are in this room's group now: %s\n%s\n", g.Title, view.OwnerSees(g.Group, false))
+		}
 		if j.named {
 			if _, err := env.Term.Ask(console.Prompt{Text: "Press Enter once you have noted your passcode. ", Patient: true}); err != nil {
 				return nil
@@ -82,51 +85,31 @@ func (j *joiner) takeSeat(seatCode string) (*rooms.Seat, error) {
 
 // askName asks until the session plays under a name. It returns a seat only if
 // a host's code opened one.
-func (j *joiner) askName() (*rooms.Seat, error) {
+func (j *joiner) askName() (seat *rooms.Seat, _ error) {
 	j.term.Print("You are joining: " + j.room.Status().Settings.Title + "\n")
 	if err := j.room.Vacancy(); err != nil {
 		j.term.Print(err.Error() + " If you have a seat, give its name.\n")
 	}
-	for {
-		name, err := j.term.Ask(console.Prompt{Text: "Your name? "})
-		if err != nil {
-			return nil, cmp.Or(j.room.Vacancy(), err)
-		}
-		if word, rest := game.NextWord(name); rest != "" && (game.Fold(word) == "login" || game.Fold(word) == "name") {
-			name = rest // as the lobby has taught them
-		}
-		var seat *rooms.Seat
-		if taken, missing := j.env.Hub.Find(name); missing == nil {
-			seat, err = j.proveName(taken)
-		} else if closed := j.room.Vacancy(); closed != nil {
-			return nil, closed
-		} else {
-			err = account.Claim(j.env, name)
+	question := account.NameQuestion{
+		Claim: func(name string) error {
+			if j.room.Vacancy() != nil {
+				return terminal.ErrCancelled
+			}
+			err := account.Claim(j.env, name)
 			j.named = err == nil
-		}
-		if err == nil || errors.Is(err, terminal.ErrCancelled) || j.term.Ending() != nil {
-			return seat, err
-		}
-		j.env.Notify(err)
+			return err
+		},
+		Login: func(name, code string) (err error) {
+			if !j.room.IsSeatCode(code) {
+				return account.Login(j.env, name, code)
+			}
+			seat, err = j.room.SitByCode(code)
+			return err
+		},
+		IfLost: "ask the host to reseat you",
 	}
-}
-
-// proveName asks again after a wrong passcode, since that is what people type next.
-func (j *joiner) proveName(name string) (*rooms.Seat, error) {
-	j.term.Print("That name is taken. If it is not yours, press Enter to pick another.\n")
-	for {
-		code, err := j.term.Ask(console.Prompt{Text: "Passcode for " + name + ": ", Secret: true})
-		switch {
-		case err != nil:
-			return nil, err
-		case code == "":
-			return nil, command.Refusal("Pick another name. If you have lost your passcode, ask the host to reseat you.")
-		case j.room.IsSeatCode(code):
-			return j.room.SitByCode(code)
-		}
-		if err := account.Login(j.env, name, code); !errors.Is(err, players.ErrWrongPasscode) {
-			return nil, err
-		}
-		j.term.Notice(players.ErrWrongPasscode.Text + " Try again, or press Enter to pick another name.")
+	if err := question.Ask(j.env); err != nil {
+		return nil, cmp.Or(j.room.Vacancy(), err)
 	}
+	return seat, nil
 }

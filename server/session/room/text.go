@@ -12,17 +12,7 @@ import (
 )
 
 func joiningText(invitation view.Invitation, code string) string {
-	text := "Players join with:\n"
-	if invitation.SSH != "" {
-		text += "  " + invitation.JoinBySSH(code) + "\n"
-	}
-	if invitation.Telnet != "" {
-		text += "  " + invitation.Telnet + "   and then: join " + code + "\n"
-	}
-	if invitation.Web != "" {
-		text += "  " + invitation.Web + "/play?room=" + code + "\n"
-	}
-	return text
+	return "Players join with:\n" + invitation.JoinLines(code, "/play?room=")
 }
 
 func seedHashText(status rooms.Status) string { return "Seed hash: " + status.SeedHash }
