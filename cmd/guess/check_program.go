@@ -52,9 +52,7 @@ func runProgram(ctx context.Context, command []string, times checkTimes, judge f
 	report := judge(p)
 	kill(nil)
 	<-ended
-	for line := range strings.Lines(string(stderr)) {
-		report.Stderr = append(report.Stderr, check.Escape(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), "\r\n")))
-	}
+	report.Stderr = stderr.lines()
 	return report
 }
 
@@ -97,4 +95,13 @@ func (h *head) Write(p []byte) (int, error) {
 	const size = 1500
 	*h = append(*h, p[:min(len(p), size-len(*h))]...)
 	return len(p), nil
+}
+
+// lines returns as many lines as leave the rest of a report on the screen.
+func (h *head) lines() (lines []string) {
+	const most = 15
+	for line := range strings.Lines(string(*h)) {
+		lines = append(lines, check.Escape(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), "\r\n")))
+	}
+	return lines[:min(len(lines), most)]
 }

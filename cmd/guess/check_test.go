@@ -80,8 +80,8 @@ func TestCheckGivesAVerdictOnProgramsThatDoNotEnd(t *testing.T) {
 	} {
 		report := checkProgram(t.Context(), []string{sh, "-c", script}, want.times)
 		servertest.Contains(t, report.String(), want.report)
-		if report.Status() != 1 || len(report.String()) > 4000 {
-			t.Errorf("%s: status %d, and a report of %d bytes", script, report.Status(), len(report.String()))
+		if report.Status() != 1 || strings.Count(report.String(), "\n") > 30 {
+			t.Errorf("%s: status %d, and the report:\n%s", script, report.Status(), report)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 const (
 	flushAdvice    = "If it does print this, it seems not to flush its output: call flush() after each prompt, or fflush(stdout) in C."
 	nextLineAdvice = "In Java, read the answer with next(): after nextInt(), nextLine() gets an empty line."
+	secretAdvice   = "It must be from 1 to 100: in Java, nextInt(100) + 1."
 	needlessHint   = `The right guess must get no hint. Print "higher" only if guess < secret, and "lower" only if guess > secret.`
 )
 
@@ -39,6 +40,8 @@ func (j *judge) cause(want, got string) string {
 		return "The rest of the last answer was taken for a guess. Read the whole word, and then look at its first letter."
 	case isPrompt && runsOn(got, want):
 		return "The program went on without waiting for input. Read it after each prompt, inside the loop."
+	case previous == thinking && hintOf(got) == game.Correct:
+		return "The game was won before any guess. Start the guess at 0 in each game, and see that the secret cannot be 0. " + secretAdvice
 	case want == game.GuessPrompt.Text && hintOf(got) == game.Correct:
 		return needlessHint
 	case got == want, !isPrompt && want != "" && runsOn(got, want) && letters(got) != letters(want):
@@ -128,14 +131,13 @@ func hintsCause(moves []game.Move) string {
 	for i := range swapped {
 		swapped[i].Hint = opposite[swapped[i].Hint]
 	}
-	const formula = " It must be from 1 to 100: in Java, nextInt(100) + 1."
 	switch {
 	case fits(classicSpan, swapped):
 		return `The hints seem to be swapped. Print "higher" when the secret is higher than the guess.`
 	case fits(game.Span{Low: anyNumber.Low, High: classicSpan.Low - 1}, moves):
-		return "By these hints the secret is 0 or less." + formula
+		return "By these hints the secret is 0 or less. " + secretAdvice
 	case fits(game.Span{Low: classicSpan.High + 1, High: anyNumber.High}, moves):
-		return "By these hints the secret is 101 or more." + formula
+		return "By these hints the secret is 101 or more. " + secretAdvice
 	}
 	return "No number fits all the hints of this game. Draw the secret once a game, not for each guess, and end the game when the guess equals it."
 }

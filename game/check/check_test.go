@@ -144,6 +144,7 @@ func TestLiveCauses(t *testing.T) {
 		{"Your guess? ", "", "without a prompt"},
 		{"Your guess? ", "Your guess? higher\nYour guess? ", "without waiting"},
 		{"higher\n", "higher\nhigher\nhigher\n", "repeats itself"},
+		{"...\n", "...\nYou got it right in 0 guesses\n", "before any guess"},
 		{"higher\n", "higher", "println, not print"},
 		{"higher\n", "higher \n", "spaces differ"},
 		{"higher\n", "Higher\n", "Capital"},
