@@ -88,39 +88,23 @@ func (r Review) Conclusion() []string {
 		waste += ", with " + TwoPlaces(r.Penalty) + " for leaving"
 	}
 	par := "Perfect play wastes 0, and averages " + TwoPlaces(r.Par) + " guesses."
-	if r.HasTolls() {
+	if r.Twist != nil && r.Twist.Toll > 0 {
 		par = "Your guesses cost " + Whole(r.Cost) + ". Perfect play wastes 0, and costs " + TwoPlaces(r.Par) + " on average."
 	}
 	return []string{waste + ".", par}
 }
 
-// HasTolls reports whether a guess of this game could cost more than 1.
-func (g Game) HasTolls() bool { return g.Twist != nil && g.Twist.Toll > 0 }
-
-// A Verdict grades a guess.
-type Verdict string
-
-// The verdicts, from best to worst.
-const (
-	Free   Verdict = "free"
-	Close  Verdict = "close"
-	Costly Verdict = "costly"
-)
-
-// Verdict grades the guess by its waste.
-func (m Move) Verdict() Verdict {
+// shareMark draws a guess by its waste, as ShareLegend says.
+func shareMark(move Move) string {
 	switch {
-	case m.Waste == 0:
-		return Free
-	case m.Waste < 0.1:
-		return Close
+	case move.Waste == 0:
+		return "+"
+	case move.Waste < 0.1:
+		return "~"
 	default:
-		return Costly
+		return "x"
 	}
 }
-
-// shareMarks draw a guess by its verdict.
-var shareMarks = map[Verdict]string{Free: "+", Close: "~", Costly: "x"}
 
 // ShareLine sums up a daily for others to read. It has a mark for how good each
 // guess was, and gives away no guess, hint or secret. Day is as in 2006-01-02.
@@ -128,7 +112,7 @@ func ShareLine(day string, review Review, streak int) string {
 	const mostMarks = 16
 	var marks strings.Builder
 	for _, move := range review.Moves[:min(len(review.Moves), mostMarks)] {
-		marks.WriteString(shareMarks[move.Verdict()])
+		marks.WriteString(shareMark(move))
 	}
 	if len(review.Moves) > mostMarks {
 		marks.WriteString("...")
