@@ -31,7 +31,7 @@ import (
 
 var (
 	errNoStorage    = refusal.New(refusal.Unavailable, "The server cannot reach its storage just now. Please try again soon.")
-	errUnconfirmed  = refusal.New(refusal.Unconfirmed, "Storage failed just then, so that may have taken effect. Look before you repeat it.")
+	errUnconfirmed  = refusal.New(refusal.Unconfirmed, "Storage failed just then, so that may have taken effect. Check before a retry.")
 	errShuttingDown = refusal.New(refusal.Unavailable, "The server is shutting down. Goodbye!")
 )
 

@@ -30,7 +30,9 @@ func daily(env *command.Env, _ cmdline.Args) error {
 		return err
 	}
 	if !g.Over {
-		env.Term.Println("To go on, run daily again. Once you have guessed, a daily that you do not\nfinish counts as abandoned.")
+		if !env.Alone || !env.Visitor.Guest() { // a guest's daily ends with the connection
+			env.Term.Println("To go on, run daily again. Once you have guessed, a daily that you do not\nfinish counts as abandoned.")
+		}
 		return nil
 	}
 	env.Games++

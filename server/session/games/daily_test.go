@@ -79,6 +79,7 @@ func TestAGuestsDailyFollowsNameAndNeverLogin(t *testing.T) {
 	t.Parallel()
 	node := Start(t)
 	passcode := CodeIn(t, node.Output(t, Login{}, "name tom"))
+	WantAbsent(t, node.Run(t, Login{}, "daily", "0\n").Stdout, "daily again")
 	c := node.TelnetLobby(t)
 	Contains(t, winDaily(t, c), "type: name YOURNAME")
 	Contains(t, c.Output(), "log in first")
