@@ -9,25 +9,15 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
-// Host makes a room, and returns its code.
-func (v *Visitor) Host(settings tournament.Settings) (code string, err error) {
-	return v.host(settings, func(store.Tx, string) error { return nil })
-}
-
-// Host makes a room that counts for the group's season, and returns its code.
-func (g Group) Host(settings tournament.Settings) (code string, err error) {
-	if err := g.MayChange(); err != nil { // before a player is made for nothing
-		return "", err
-	}
-	return g.v.host(settings, func(tx store.Tx, room string) error {
-		if err := g.mayChange(tx.Reader); err != nil {
-			return err
+// Host makes a room, and returns its code. Unless group is empty, the room counts
+// for the season of the group with that code.
+func (v *Visitor) Host(settings tournament.Settings, group string) (code string, err error) {
+	var g Group
+	if group != "" {
+		if g, err = v.Group(group); err != nil {
+			return "", err
 		}
-		return groups.AddRoom(tx, g.Group, room)
-	})
-}
-
-func (v *Visitor) host(settings tournament.Settings, also func(tx store.Tx, room string) error) (code string, err error) {
+	}
 	settings = settings.ForNewRoom()
 	if err := settings.Check(); err != nil {
 		return "", refusal.Error{Code: refusal.Invalid, Text: err.Error()}
@@ -40,7 +30,13 @@ func (v *Visitor) host(settings tournament.Settings, also func(tx store.Tx, room
 		if !v.allow(access.NewRooms) {
 			return refusal.New(refusal.Limit, "Your address has made too many rooms this hour. Try again later.")
 		}
-		return also(tx, code)
+		if group == "" {
+			return nil
+		}
+		if err := g.mayChange(tx.Reader); err != nil {
+			return err
+		}
+		return groups.AddRoom(tx, g.Group, code)
 	})
 	if refusal.CodeOf(err) == refusal.TooManyRooms {
 		v.hub.metrics.Refused("open_rooms")

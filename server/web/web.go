@@ -19,6 +19,7 @@ import (
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/peer"
 	"guess.example.org/guess/server/session"
+	"guess.example.org/guess/server/web/group"
 	"guess.example.org/guess/server/web/page"
 	"guess.example.org/guess/server/web/phone"
 	"guess.example.org/guess/server/web/wall"
@@ -92,7 +93,7 @@ func (s *Site) routes() http.Handler {
 		account,
 		checkRoute,
 	}
-	for _, route := range slices.Concat(pages, phone.Routes) {
+	for _, route := range slices.Concat(pages, phone.Routes, group.Routes) {
 		mux.Handle("GET "+route.Path, s.admit(0, unlessBanned(route.Serve)))
 		if route.Post != nil {
 			mux.Handle("POST "+route.Path, s.admit(max(route.MaxBody, maxForm), unlessBanned(route.Serve)))

@@ -25,15 +25,7 @@ func host(env *command.Env, args cmdline.Args) error {
 	if err != nil {
 		return cmdline.UsageError(err.Error())
 	}
-	makeRoom := env.Visitor.Host
-	if args.Has(groupOption) {
-		g, err := env.Visitor.Group(args.Value(groupOption))
-		if err != nil {
-			return err
-		}
-		makeRoom = g.Host
-	}
-	code, err := makeRoom(settings)
+	code, err := env.Visitor.Host(settings, args.Value(groupOption))
 	if err != nil {
 		return err
 	}

@@ -39,12 +39,12 @@ func host(r *page.Request) error {
 	}
 	typed, usual := r.PostFormValue, tournament.Defaults
 	return page.Show(r, newRoomPage, struct {
-		Open                                            []string
-		Guest                                           bool
-		Last, Name, Title, Rounds, Seconds, Break, Game string
+		Open                                                   []string
+		Guest                                                  bool
+		Last, Name, Title, Rounds, Seconds, Break, Game, Group string
 	}{
 		open, r.Visitor.Guest(), last, typed("name"), cmp.Or(typed("title"), usual.Title), cmp.Or(typed("rounds"), view.Whole(usual.Rounds)),
-		cmp.Or(typed("seconds"), view.Whole(usual.Seconds)), cmp.Or(typed("break"), view.Whole(usual.Break)), typed("game"),
+		cmp.Or(typed("seconds"), view.Whole(usual.Seconds)), cmp.Or(typed("break"), view.Whole(usual.Break)), typed("game"), r.FormValue("group"),
 	})
 }
 
@@ -68,7 +68,7 @@ func makeRoom(r *page.Request) error {
 	// If the player has made a room since the form was shown, it was sent twice.
 	code, err := r.Visitor.HostedRoom()
 	if err == nil && code == r.PostFormValue("last") {
-		code, err = r.Visitor.Host(settings)
+		code, err = r.Visitor.Host(settings, r.FormValue("group"))
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub"
+	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/web/page"
 )
@@ -31,6 +32,9 @@ var Routes = []page.Route{
 }
 
 func play(r *page.Request) error {
+	if code := codes.Group.Parse(r.FormValue("room")); code != "" {
+		return r.Redirect("/groups/" + code)
+	}
 	if r.FormValue("room") != "" {
 		return inRoom(showSeat)(r)
 	}

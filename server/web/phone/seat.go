@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/hub/rooms"
+	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web/page"
 )
 
@@ -82,12 +83,19 @@ func showSeat(r *page.Request, room *hub.Room) error {
 func showJoinForm(r *page.Request, room *hub.Room) error {
 	form := struct {
 		rooms.Status
-		Player, Typed                   string
+		Player, Typed, Group            string
 		Full                            error
 		AskPasscode, HasGames, TakeOver bool
 	}{
 		Status: room.Status(), Player: r.Visitor.Name(), Typed: r.PostFormValue("name"), Full: room.Vacancy(),
 		AskPasscode: r.Refused == refusal.NameTaken || r.Refused == refusal.WrongCode, TakeOver: r.Refused == refusal.SeatInUse,
+	}
+	g, err := room.Group()
+	if err != nil {
+		return err
+	}
+	if g.Code != "" {
+		form.Group = "This room is part of the group " + g.Title + ", which you join too. " + view.OwnerSees(g.Group, false)
 	}
 	if form.AskPasscode {
 		games, err := r.Visitor.LatestGames(1)
@@ -168,6 +176,7 @@ func seatEvents(r *page.Request) error {
 				return page.Update[*seatView]{}, err
 			}
 			v := newSeatView(room, seat)
+			r.Visitor.SetGuesses(len(v.Hunt.Guesses))
 			return page.Update[*seatView]{Data: v, Left: v.Left, Changed: v.ForPlayers}, nil
 		})
 	})(r)

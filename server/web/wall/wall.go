@@ -112,14 +112,14 @@ func Page(r *page.Request, room *rooms.Room) error {
 		return err
 	}
 	link := base.String() + "/play?room=" + room.Code
-	code, err := newQRCode(link)
+	code, err := page.NewQRCode(link)
 	if err != nil {
 		return err
 	}
 	data := struct {
 		Wall                    wall
 		Link, Site, SSH, Telnet string
-		QR                      qrCode
+		QR                      page.QRCode
 		// Local is set if only this machine can join, and Long if the lines need the wall's whole width.
 		Local, Long bool
 	}{

@@ -1,4 +1,4 @@
-package wall
+package page
 
 import (
 	"fmt"
@@ -7,17 +7,18 @@ import (
 	"rsc.io/qr"
 )
 
-// A qrCode is an SVG path in a square that includes the blank margin.
-type qrCode struct {
+// A QRCode is an SVG path in a square that includes the blank margin.
+type QRCode struct {
 	Size int
 	Path string
 }
 
-func newQRCode(text string) (qrCode, error) {
+// NewQRCode encodes a text.
+func NewQRCode(text string) (QRCode, error) {
 	const margin = 4
 	code, err := qr.Encode(text, qr.M)
 	if err != nil {
-		return qrCode{}, err
+		return QRCode{}, err
 	}
 	var path strings.Builder
 	for y := range code.Size {
@@ -31,5 +32,5 @@ func newQRCode(text string) (qrCode, error) {
 			}
 		}
 	}
-	return qrCode{code.Size + 2*margin, path.String()}, nil
+	return QRCode{code.Size + 2*margin, path.String()}, nil
 }
