@@ -45,7 +45,7 @@ func (p *probe) join(who int, code string) (*player, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &player{client: c, style: searching}, c.expect("Seed hash")
+	return &player{client: c, style: searching}, c.expect("You play as")
 }
 
 func (p *probe) addWatchers(r *room, count int) error {

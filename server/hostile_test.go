@@ -35,7 +35,7 @@ func TestControlBytesAndTheEndOfInputAtEveryPrompt(t *testing.T) {
 		"name NEW\nforget\n":       `\[y/N\] `,
 		"join CODE\n":              `Your name\? `,
 		"join CODE\nhost\n":        `Passcode for host: `,
-		"join CODE\nNEW\n":         `noted your passcode`,
+		"join CODE\nNEW\n":         `Waiting for the host`,
 		"name NEW\njoin CODE\n":    `Guess tournament`,
 		"watch CODE\n":             `Guess tournament`,
 		"name NEW\nhost\njoin\n":   `host> `,

@@ -28,7 +28,9 @@ type Table struct {
 	Openings []Opening   // in rising order
 	Free     []game.Span // the openings that waste nothing
 
-	// Waiting names those whom the open round waits for, in a table from Live.
+	// Open is set in a table from Live while a round is open, and Waiting names
+	// those whom that round waits for.
+	Open    bool
 	Waiting []string
 	// Luckiest needed Luck guesses fewer than their choices deserved. It is empty
 	// before the end, and if nobody was lucky.
@@ -126,7 +128,7 @@ func Live(s *tournament.State, closed *Table) *Table {
 		return closed
 	}
 	t := *closed
-	t.Rows = slices.Clone(closed.Rows)
+	t.Open, t.Rows = true, slices.Clone(closed.Rows)
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		seat := s.Seats[row.Seat-1]

@@ -8,6 +8,7 @@ import (
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
+	"guess.example.org/guess/server/view"
 )
 
 var (
@@ -71,6 +72,25 @@ func Help() string {
 	return command.List(subcommands, 32) + "\nWithout a CODE, the room is your last one. Inside a room, type just the word.\n"
 }
 
+const playerHelp = `  NUMBER      guess, while a round is open for you
+  standings   the table so far
+  help waste  how a round is scored
+  quit        leave the room; a player keeps their seat
+`
+
+// helpInside lists the host's commands only to those who may use them.
+func helpInside(room *hub.Room, words string) string {
+	topic, _ := game.NextWord(words)
+	switch {
+	case game.Fold(topic) == "waste":
+		return view.WasteHelp
+	case room.MayControl() == nil:
+		return Help()
+	default:
+		return playerHelp
+	}
+}
+
 // A call is one run of a subcommand.
 type call struct {
 	env  *command.Env
@@ -96,10 +116,10 @@ func isRoomCommand(word string) bool {
 
 // runInside runs a line that was typed inside a room, and shows any refusal.
 func runInside(env *command.Env, room *hub.Room, line string) reply {
-	word, _ := game.NextWord(line)
+	word, rest := game.NextWord(line)
 	word = game.Fold(word)
 	if word == "help" {
-		env.Term.Print(Help())
+		env.Term.Print(helpInside(room, rest))
 		return textReply
 	}
 	if word != "room" {

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"strings"
 	"time"
 
 	"guess.example.org/guess/game/tournament"
@@ -18,7 +19,7 @@ func (f *follower) nextCountdown(status rooms.Status) int {
 		return status.SecondsLeft()
 	case status.Phase == tournament.Break:
 		return min(f.countdown-1, 3)
-	case f.countdown == 0 && (f.playing || f.seat == nil):
+	case f.countdown == 0 && (f.playing || f.seat == nil || f.isHost):
 		return min(10, status.Settings.Seconds/3)
 	default:
 		return 0
@@ -32,7 +33,7 @@ func (f *follower) countDown(status rooms.Status) {
 	}
 	switch {
 	case status.Phase == tournament.Playing:
-		f.term.Notice(view.TimeLeft(status) + "!")
+		f.term.Notice(strings.TrimSpace(view.TimeLeft(status) + "! " + f.awaitedText()))
 	case f.countdown == 0:
 		f.term.Notice(view.Headline(status))
 	default:

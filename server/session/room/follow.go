@@ -3,12 +3,10 @@ package room
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/game/tournament/scoreboard"
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/rooms"
@@ -26,11 +24,13 @@ type follower struct {
 	room   *hub.Room
 	seat   *rooms.Seat // nil for a watcher
 	isHost bool
+	// noting is set while a new passcode is on the screen, which arrivals would scroll away.
+	noting bool
 
 	arrivals, actions int
-	closed            int // the last round whose results were shown
-	opened            int // the last round that was opened
-	turns             int // the hints shown in it
+	closed            int       // the last round whose results were shown
+	opened            int       // the last round that was opened
+	hunt              game.Hunt // as far as it was shown
 	playing           bool
 	countdown         int // the last count of seconds shown in this round or break
 
@@ -39,42 +39,47 @@ type follower struct {
 	guessUnconfirmed bool // a guess met failing storage, and may be stored for all that
 }
 
-func follow(env *command.Env, room *hub.Room, seat *rooms.Seat) error {
-	f := &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.IsHost()}
+func newFollower(env *command.Env, room *hub.Room, seat *rooms.Seat) *follower {
+	return &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.IsHost()}
+}
+
+func (f *follower) follow() error {
 	f.welcome()
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for line := ""; ; {
-		status, round := room.Status(), f.opened
-		if seat != nil {
-			if err := seat.Lost(); err != nil {
-				f.say("")
-				return err
-			}
+		status, round := f.room.Status(), f.opened
+		if err := f.lost(); err != nil {
+			f.say("")
+			return err
 		}
 		f.catchUp(status)
 		if status.Phase == tournament.Finished {
-			table := room.Table(status.Round)
-			f.say(podiumText(env.Term, status, table, f.ownRow(table)))
-			report, err := room.Export()
-			f.say(proofText(report))
-			return err
+			return f.finish(status)
 		}
 		f.ask()
 		var err error
 		if line == "" || !f.playing || f.opened != round {
 			timer.Reset(f.untilCountdown(status))
-			line, err = env.Term.ReadLine(console.Wake{Signal: status.ForPlayers, Timer: timer.C, Outlast: outlastsInput(f.env, seat)})
+			line, err = f.term.ReadLine(console.Wake{Signal: status.ForPlayers, Timer: timer.C, Outlast: outlastsInput(f.env, f.seat)})
 		}
 		switch {
 		case errors.Is(err, console.ErrWoken):
-		case err != nil || terminal.IsQuit(line) || env.Term.Ending() != nil:
-			env.Term.EndLine()
+		case err != nil || terminal.IsQuit(line) || f.term.Ending() != nil:
+			f.term.EndLine()
 			return nil
 		default:
 			line = f.handleLine(line)
 		}
 	}
+}
+
+// lost says why the room cannot be followed any further, or returns nil.
+func (f *follower) lost() error {
+	if f.seat == nil {
+		return f.room.Err()
+	}
+	return f.seat.Lost()
 }
 
 // outlastsInput keeps a script's watch going, although it sends no input.
@@ -86,28 +91,28 @@ func (f *follower) welcome() {
 	if status.Phase == tournament.Finished {
 		return
 	}
-	f.term.Print("\n" + f.term.Bold(status.Settings.Title) + "\nRoom " + status.Code + ", hosted by " + status.Host + ".\n" +
-		view.Rules(status.Settings) + "\n" + seedHashText(status) + "\n")
-	if f.seat != nil {
-		f.term.Print("You play as " + f.term.Bold(f.seat.Name()) + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n")
+	text := "Room " + status.Code + ", hosted by " + status.Host + ".\n" + view.Rules(status.Settings) + "\n"
+	if f.seat == nil {
+		text += seedHashText(status) + "\n" + invitationText(f.env.Invitation, status)
+	} else {
+		text += view.Scoring(status.Settings) + " For more: help waste\n\n" +
+			"You play as " + f.seat.Name() + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n"
 	}
 	if f.seat != nil && f.env.Visitor.KnownByKey() && !f.isHost {
-		f.term.Print("Not you? If others share your SSH key, connect as the user guest instead.\n")
-	}
-	if f.seat == nil && status.Phase == tournament.Lobby {
-		f.term.Print(joiningText(f.env.Invitation, status.Code))
+		text += "Not you? If others share your SSH key, connect as the user guest instead.\n"
 	}
 	if f.isHost {
-		f.term.Print(hostHint + "\n")
+		text += hostHint + "\n"
 	}
 	if f.isHost && f.seat != nil {
-		f.term.Print("If you cut short, void, kick or reseat, you play on unranked.\n")
+		text += "If you cut short, void, kick or reseat, you play on unranked.\n"
 	}
 	if status.Phase == tournament.Lobby {
-		f.term.Print("Waiting for the host to start.\n")
+		text += "Waiting for the host to start.\n"
 	} else if status.Paused && (status.Phase == tournament.Break || f.seat == nil) {
-		f.term.Print(pausedText(status))
+		text += pausedText(status)
 	}
+	f.term.Print("\n" + f.term.Bold(status.Settings.Title) + "\n" + wrap(f.term, text))
 }
 
 const hostHint = "You are the host: type start, pause, resume, next or end. For more: help"
@@ -137,7 +142,7 @@ func (f *follower) ask() {
 
 func (f *follower) catchUp(status rooms.Status) {
 	f.showHints()
-	if status.Phase == tournament.Lobby && status.Arrivals > f.arrivals {
+	if status.Phase == tournament.Lobby && status.Arrivals > f.arrivals && !f.noting {
 		f.say(f.arrivalsText(status))
 	}
 	for _, action := range f.room.Actions(f.actions, status.Actions) {
@@ -166,105 +171,23 @@ func (f *follower) announce(action rooms.Action, status rooms.Status) {
 }
 
 func (f *follower) arrivalsText(status rooms.Status) string {
-	const room = 44 // columns for names
 	names := f.room.Arrivals(f.arrivals, status.Arrivals)
-	arrived := len(names)
-	if arrived == 0 {
+	if len(names) == 0 {
 		return ""
 	}
-	names = names[:min(arrived, room/3)]
-	for len(names) > 1 && console.Width(strings.Join(names, ", ")) > room {
-		names = names[:len(names)-1]
-	}
-	text := "Arrived: " + strings.Join(names, ", ")
-	if more := arrived - len(names); more > 0 {
-		text += " and " + view.Whole(more) + " more"
-	}
-	return fmt.Sprintf("%s (%d here)\n", text, status.Seated)
-}
-
-func (f *follower) openRound(status rooms.Status) {
-	f.opened, f.turns, f.countdown = status.Round, 0, 0
-	f.say(fmt.Sprintf("\nRound %d of %d: between %d and %d, %d seconds.\n",
-		status.Round, status.Settings.Rounds, status.Puzzle.Span.Low, status.Puzzle.Span.High, status.Settings.Seconds))
-	if f.seat == nil {
-		return
-	}
-	f.term.DropTyping() // what was typed between rounds is no guess
-	f.say(game.Thinking)
-	hunt := f.seat.Hunt(f.opened)
-	for _, move := range hunt.Moves() {
-		f.say(fmt.Sprintf("You guessed %d: %s\n", move.Guess, move.Hint))
-	}
-	f.turns, f.playing = len(hunt.Guesses), !hunt.Over()
-	f.env.Visitor.SetGuesses(f.turns)
-	left, full := status.SecondsLeft(), status.Settings.Seconds
-	switch {
-	case status.Paused:
-		f.say(pausedText(status))
-	case !f.playing:
-		f.say(waitingText(status))
-	case (left < full-1 || left > full) && left > f.nextCountdown(status):
-		f.term.Notice(view.TimeLeft(status) + ".")
-	}
-}
-
-// showHints answers the guesses that have been stored since the last look.
-func (f *follower) showHints() {
-	if !f.playing {
-		return
-	}
-	hunt := f.seat.Hunt(f.opened)
-	for _, guess := range hunt.Guesses[f.turns:] {
-		f.turns++
-		if f.guessUnconfirmed {
-			f.say(fmt.Sprintf("Your guess of %d came through after all:\n", guess))
-		}
-		f.say(game.ClassicReply(hunt.Hint(guess), f.turns))
-		f.guessUnconfirmed = false
-	}
-	f.playing = !hunt.Over()
-	f.env.Visitor.SetGuesses(f.turns)
-	if !f.playing {
-		if status := f.room.Status(); status.Closed < f.opened {
-			f.say(waitingText(status))
-		}
-	}
-}
-
-func (f *follower) closeRound(status rooms.Status) {
-	if f.playing {
-		f.say("The round is over.")
-		if hunt := f.seat.Hunt(f.opened); len(hunt.Guesses) > 0 {
-			f.say(" Your number was " + view.Whole(hunt.Secret) + ".")
-		}
-		f.say("\n")
-		f.term.DropTyping()
-	}
-	f.closed, f.playing, f.guessUnconfirmed, f.countdown = status.Closed, false, false, 0
-	if status.Phase != tournament.Finished {
-		table := f.room.Table(f.closed)
-		f.say(resultsText(f.term, f.closed, table, f.ownRow(table)))
-	}
-}
-
-func (f *follower) ownRow(table *scoreboard.Table) *scoreboard.Row {
-	if f.seat == nil {
-		return nil
-	}
-	return f.seat.Row(table)
+	return wrap(f.term, fmt.Sprintf("Arrived: %s (%d here)\n", view.Names(names, 3), status.Seated))
 }
 
 // handleLine takes a guess or a command, and returns the words left over.
 func (f *follower) handleLine(line string) (rest string) {
 	f.term.Pace()
-	f.asked = false
+	f.asked, f.noting = false, false
 	word, rest := game.NextWord(line)
 	guess, isNumber := game.ParseNumber(word)
 	switch {
 	case word == "":
 	case isNumber && f.playing:
-		err := f.seat.Guess(f.opened, f.turns+1, guess)
+		err := f.seat.Guess(f.opened, len(f.hunt.Guesses)+1, guess)
 		f.guessUnconfirmed = err != nil && (f.guessUnconfirmed || errors.Is(err, rooms.ErrStalled))
 		if err == nil {
 			return rest

@@ -2,6 +2,7 @@ package room
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -64,6 +65,18 @@ func withRoom(env *command.Env, code string, use func(*hub.Room) error) error {
 	return use(room)
 }
 
+// stayInRoom is withRoom for a screen that stays open. If the database goes back
+// after a failover, the screen starts again from what the database has.
+func stayInRoom(env *command.Env, code string, use func(*hub.Room) error) error {
+	for {
+		err := withRoom(env, code, use)
+		if !errors.Is(err, rooms.ErrRolledBack) {
+			return err
+		}
+		env.Term.Notice("The server's database has gone back a little. This is where the room stands now.")
+	}
+}
+
 // control makes the command with which a host does one kind of thing.
 func control(kind tournament.Kind) func(*call) error {
 	return func(c *call) error {
@@ -101,8 +114,11 @@ func standings(c *call) error {
 			return view.WriteJSON(env.Term, room.Standings())
 		}
 		status := room.Status()
-		table := room.Table(status.Round)
-		env.Term.Print(env.Term.Bold(status.Settings.Title) + "\nRoom " + status.Code + ". " + view.Headline(status) + "\n\n" + env.Term.Render(standingsTable(table.Rows, nil)))
+		table := room.Live()
+		env.Term.Println(env.Term.Bold(status.Settings.Title))
+		env.Term.Println(wrap(env.Term, "Room "+status.Code+". "+view.Headline(status)+"\n"))
+		env.Term.Println(strings.Join(standingsLines(env.Term, table, len(table.Rows), nil), "\n"))
+		env.Term.Print(wrap(env.Term, sentences(view.Dropped(table, nil), view.WaitingFor(table))))
 		return nil
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"guess.example.org/guess/game/tournament"
-	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/players"
@@ -24,7 +23,7 @@ func join(env *command.Env, args cmdline.Args) error {
 	if utf8.RuneCountInString(args.Word(0)) >= int(codes.Group)-1 { // a letter short is still meant for a group
 		return group.Join(env, args.Word(0))
 	}
-	return withRoom(env, args.Word(0), func(room *hub.Room) error {
+	return stayInRoom(env, args.Word(0), func(room *hub.Room) error {
 		if room.Status().Phase == tournament.Finished {
 			return command.Refusal(string(tournament.ErrFinished) + " For the results, type: watch " + room.Code)
 		}
@@ -41,12 +40,9 @@ func join(env *command.Env, args cmdline.Args) error {
 		if g := room.Joined; g != nil {
 			env.Term.Printf("You are in this room's group now: %s\n%s\n", g.Title, view.OwnerSees(g.Group, false))
 		}
-		if j.named {
-			if _, err := env.Term.Ask(console.Prompt{Text: "Press Enter once you have noted your passcode. ", Patient: true}); err != nil {
-				return nil
-			}
-		}
-		return follow(env, room, seat)
+		f := newFollower(env, room, seat)
+		f.noting = j.named
+		return f.follow()
 	})
 }
 

@@ -25,23 +25,27 @@ const (
 )
 
 func watch(env *command.Env, args cmdline.Args) error {
-	return withRoom(env, args.Word(0), func(room *hub.Room) error {
+	return stayInRoom(env, args.Word(0), func(room *hub.Room) error {
 		env.Visitor.SetActivity("watching")
 		defer env.Visitor.SetActivity("lobby")
 		if env.Term.CanDraw() && room.Status().Phase != tournament.Finished && !drawRoom(env, room) {
 			return nil
 		}
-		return follow(env, room, nil)
+		if err := room.Err(); err != nil {
+			return err
+		}
+		return newFollower(env, room, nil).follow()
 	})
 }
 
-// drawRoom keeps the room on the screen, and reports whether it has finished.
+// drawRoom keeps the room on the screen, until it has finished or been discarded.
+// It reports false if the watcher leaves before that.
 func drawRoom(env *command.Env, room *hub.Room) bool {
 	isHost := room.IsHost()
 	var drawn []string
 	for {
 		status := room.Status()
-		if status.Phase == tournament.Finished {
+		if status.Phase == tournament.Finished || room.Err() != nil {
 			env.Term.Draw(nil)
 			return true
 		}
@@ -82,7 +86,7 @@ func commandOnScreen(env *command.Env, room *hub.Room, line string) bool {
 			wake.Timer = time.After(answerTime)
 		case oneTimeCode: // stays until it is dismissed
 		}
-		env.Term.Prompt(console.Prompt{Text: "Type a command, or press Enter to watch on. ", Patient: true})
+		env.Term.Prompt(console.Prompt{Text: "Press Enter to watch on. ", Patient: true})
 		var err error
 		line, err = env.Term.ReadLine(wake)
 		if err != nil || terminal.IsQuit(line) {
@@ -94,28 +98,39 @@ func commandOnScreen(env *command.Env, room *hub.Room, line string) bool {
 // frame fits the terminal, with a line to spare under the prompt so that Enter
 // never scrolls it.
 func frame(env *command.Env, room *hub.Room, status rooms.Status, isHost bool) []string {
-	width, height := env.Term.Size()
-	clip := func(text string) string { return console.Clip(text, width-1) }
-	lines := []string{env.Term.Bold(clip(status.Settings.Title + "  (room " + status.Code + ")")), env.Term.Accent(clip(view.Headline(status))), ""}
-	footer := []string{"", clip(watchHint)}
-	if isHost {
-		footer[1] = clip(hostHint)
+	term, table := env.Term, room.Live()
+	width, height := term.Size()
+	lines := func(texts ...string) []string {
+		return strings.FieldsFunc(wrap(term, sentences(texts...)), func(r rune) bool { return r == '\n' })
+	}
+	header := []string{term.Bold(console.Clip(status.Code+"  "+status.Settings.Title, width-1))}
+	for _, line := range lines(view.Headline(status)) {
+		header = append(header, term.Accent(line))
+	}
+	body := standingsLines(term, table, height, nil)
+	var notes []string
+	switch status.Phase {
+	case tournament.Lobby:
+		header = append(header, lines(invitationText(env.Invitation, status), seedHashText(status))...)
+		body = newestNames(table, width-1)
+	case tournament.Playing:
+		header = append(header, lines(status.Puzzle.Intro())...)
+		notes = lines(view.WaitingFor(table), view.Winners(table), view.Dropped(table, nil))
+	default:
+		notes = lines(view.Winners(table), view.Openings(table), view.Dropped(table, nil))
 	}
 	for _, action := range room.Actions(max(status.Actions-1, 0), status.Actions) {
-		footer[0] = clip(view.Action(action))
+		notes = append(notes, lines(view.Action(action))...)
 	}
-	table := room.Table(status.Round)
-	var body []string
-	if status.Phase == tournament.Lobby {
-		body = append(strings.Split(joiningText(env.Invitation, status.Code)+seedHashText(status)+"\n", "\n"), newestNames(table, width-1)...)
-		for i := range body {
-			body[i] = clip(body[i])
-		}
+	if isHost {
+		notes = append(notes, lines(hostHint)...)
 	} else {
-		body = env.Term.Lines(standingsTable(leaders(table, height), nil))
+		notes = append(notes, lines(watchHint)...)
 	}
-	body = body[:min(len(body), max(height-len(lines)-len(footer)-3, 2))]
-	return slices.Concat(lines, body, []string{""}, footer)
+	const blank, prompt, leastBody = 2, 2, 4
+	body = body[:min(len(body), max(height-len(header)-len(notes)-blank-prompt, leastBody))]
+	all := slices.Concat(header, []string{""}, body, []string{""}, notes)
+	return all[:min(len(all), max(height-prompt, 1))]
 }
 
 // newestNames fills lines with the players' names, the last to arrive first.
