@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +18,8 @@ import (
 // A Node is a running server, on free ports. It is stopped when the test ends.
 type Node struct {
 	server.Addresses
-	Data string
+	// Data is its folder, and DB its PostgreSQL, if any.
+	Data, DB string
 	// Log is its log, in JSON.
 	Log *Buffer
 	// Stop shuts it down as SIGTERM does, and waits.
@@ -38,7 +40,7 @@ func Start(t testing.TB, adjustments ...func(*server.Config)) *Node {
 	}
 	s, err := server.Start(config)
 	Must(t, err)
-	node := &Node{Addresses: s.Addresses(), Data: config.Data, Log: log, Stop: sync.OnceFunc(func() {
+	node := &Node{Addresses: s.Addresses(), Data: config.Data, DB: config.DB, Log: log, Stop: sync.OnceFunc(func() {
 		if err := s.Stop(); err != nil {
 			t.Error(err)
 		}
@@ -68,6 +70,9 @@ type Process struct {
 func Spawn(t testing.TB, data string, flags ...string) *Process {
 	t.Helper()
 	p := &Process{Node: Node{Data: data, Log: &Buffer{}}, Stdout: &Buffer{}, Exited: make(chan struct{})}
+	if i := slices.Index(flags, "--db"); i >= 0 {
+		p.DB = flags[i+1]
+	}
 	p.Cmd = exec.Command(Binary(t), append([]string{"serve", "--data", data, "--ssh=0", "--telnet=0", "--web=0", "--metrics=0"}, flags...)...)
 	p.Cmd.Stdout, p.Stderr = p.Stdout, p.Log
 	Must(t, p.Start())

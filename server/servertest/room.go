@@ -4,10 +4,15 @@ import (
 	"database/sql"
 	"errors"
 	"strconv"
+	"strings"
 	"testing"
 
 	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
+	"guess.example.org/guess/game/tournament/verify"
 	"guess.example.org/guess/server"
+	"guess.example.org/guess/server/hub/rooms"
+	"guess.example.org/guess/server/store"
 )
 
 // StartOn is Start on a database, which is SQLite if db is empty.
@@ -23,6 +28,16 @@ func RunSQL(t testing.TB, driver, address, statement string) {
 	Must(t, err)
 	_, err = db.Exec(statement)
 	Must(t, errors.Join(err, db.Close()))
+}
+
+// ChangeDatabase is RunSQL on the node's own database.
+func (n *Node) ChangeDatabase(t testing.TB, statement string) {
+	t.Helper()
+	if n.DB == "" {
+		RunSQL(t, "sqlite", store.Path(n.Data)+"?_pragma=busy_timeout(30000)", statement)
+	} else {
+		RunSQL(t, "pgx", n.DB, statement)
+	}
 }
 
 // ModeTotals are part of what stats says of a mode.
@@ -43,10 +58,12 @@ type Room struct {
 }
 
 // NewRoom has hana host a room with long rounds and no breaks, unless the options say otherwise.
+// Its seed is fixed: no secret of the first seats and rounds lies at an end of its range.
 func (n *Node) NewRoom(t testing.TB, options string) Room {
 	t.Helper()
 	host := NewLogin(t, "hana")
 	made := Decode[struct{ Code string }](t, n.Output(t, host, "host --json --seconds 600 --break 0 "+options))
+	n.ChangeDatabase(t, "UPDATE rooms SET seed = 'seed' WHERE code = '"+made.Code+"'")
 	return Room{n, host, made.Code, t}
 }
 
@@ -60,6 +77,20 @@ func (r Room) Via(node *Node) Room {
 func (r Room) Control(command string) string {
 	r.t.Helper()
 	return r.Output(r.t, r.Host, "room "+r.Code+" "+command)
+}
+
+// Export returns the finished tournament, which must verify.
+func (r Room) Export() tournament.Export {
+	r.t.Helper()
+	export, err := verify.Export(strings.NewReader(r.Control("export")))
+	Must(r.t, err)
+	return export
+}
+
+// Standings are what standings --json gives.
+func (r Room) Standings() rooms.Standings {
+	r.t.Helper()
+	return Decode[rooms.Standings](r.t, r.Control("standings --json"))
 }
 
 // Join takes or resumes a seat over SSH.
@@ -88,10 +119,10 @@ func (c *Client) WinRound() {
 	Must(c.t, err)
 }
 
-// GuessZero makes a guess that cannot end the game.
-func (c *Client) GuessZero() {
+// Miss guesses 1 in round 1 of a NewRoom, where that is too low, as 100 is too high.
+func (c *Client) Miss() {
 	c.t.Helper()
 	c.Expect(`Your guess\? `)
-	c.Send("0")
+	c.Send("1")
 	c.Expect("higher")
 }

@@ -42,12 +42,18 @@ func (p pipe) Abort()     { p.Close() }
 // Connect runs a guest's session over a pipe, and waits for the lobby's prompt.
 func Connect(t testing.TB, service *session.Service) *Client {
 	t.Helper()
+	return ConnectWith(t, service, console.Screen{})
+}
+
+// ConnectWith is Connect for a kind of screen.
+func ConnectWith(t testing.TB, service *session.Service, screen console.Screen) *Client {
+	t.Helper()
 	near, far := net.Pipe()
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		credential := hub.Credential{Transport: "telnet", Peer: netip.MustParseAddrPort(HomeAddress + ":1")}
-		service.Run(console.New(pipe{far}, console.Screen{}), session.Client{Credential: credential, Pace: service.NewPace()})
+		service.Run(console.New(pipe{far}, screen), session.Client{Credential: credential, Pace: service.NewPace()})
 	}()
 	t.Cleanup(func() { <-ended })
 	c := NewClient(t, near, near, near.Close)

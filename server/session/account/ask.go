@@ -17,8 +17,8 @@ type NameQuestion struct {
 	// Claim takes a new name, and Login a known one with its passcode.
 	Claim func(name string) error
 	Login func(name, passcode string) error
-	// IfLost says whom to ask about a lost passcode.
-	IfLost string
+	// IfLost says whom to ask about a name's lost passcode. It is empty if nobody can help.
+	IfLost func(name string) string
 }
 
 // Ask asks until the session plays under a name.
@@ -60,7 +60,11 @@ func (q NameQuestion) prove(env *command.Env, name string) error {
 			return err
 		}
 		if passcode == "" {
-			return command.Refusal("Pick another name. If you have lost your passcode, " + q.IfLost + ".")
+			text := "Pick another name."
+			if advice := q.IfLost(name); advice != "" {
+				text += " If you have lost your passcode, " + advice + "."
+			}
+			return command.Refusal(text)
 		}
 		if err := q.Login(name, passcode); !errors.Is(err, players.ErrWrongPasscode) {
 			return err

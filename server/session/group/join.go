@@ -57,7 +57,7 @@ func settleName(env *command.Env, g hub.Group) (made bool, err error) {
 			return err
 		},
 		Login:  func(name, passcode string) error { return account.Login(env, name, passcode) },
-		IfLost: "ask the group's owner",
+		IfLost: func(string) string { return "ask the group's owner" },
 	}
 	switch {
 	case v.Guest():

@@ -102,7 +102,12 @@ func (j *joiner) askName() (seat *rooms.Seat, _ error) {
 			seat, err = j.room.SitByCode(code)
 			return err
 		},
-		IfLost: "ask the host to reseat you",
+		IfLost: func(name string) string {
+			if !j.room.HasSeat(name) {
+				return ""
+			}
+			return "ask the host to reseat you"
+		},
 	}
 	if err := question.Ask(j.env); err != nil {
 		return nil, cmp.Or(j.room.Vacancy(), err)
