@@ -33,6 +33,8 @@ linters:
           files: ["**/server/console/**", "!$test"]
           deny:
             - { pkg: guess.example.org/guess, desc: the console knows only bytes and lines }
+          allow: [guess.example.org/guess/server/console]
+          list-mode: lax
         store:
           files: ["**/server/store/**", "!$test"]
           deny:

@@ -1,4 +1,4 @@
-// Package console turns a transport's bytes into lines and back: editing, echo,
+// Package console turns a transport's bytes into lines and back: prompts, notices,
 // line ends, and the bounds on what a client may send or leave unread.
 package console
 
@@ -7,6 +7,8 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+
+	"guess.example.org/guess/server/console/editor"
 )
 
 // A Stream is a transport's connection to one client.
@@ -66,9 +68,8 @@ type Console struct {
 	drawn    bool // Draw has filled the screen since the last line
 	secret   secretState
 	prompt   Prompt
-	echo     echo
-	keys     keyDecoder
-	editor   editor
+	echo     editor.Echo
+	editor   editor.Editor
 	input    input
 	waiting  bool // the session is blocked on input
 	finished bool

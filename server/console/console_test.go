@@ -10,32 +10,35 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"guess.example.org/guess/server/console/consoletest"
 )
 
 func TestEchoAnswerAndPromptShareOneWrite(t *testing.T) {
 	for kind, want := range map[Kind]string{Pipe: "lower\n? ", Telnet: "lower\r\n? ", Terminal: "50\r\nlower\r\n? "} {
-		s := &script{chunks: []string{"50\r"}}
+		s := &consoletest.Script{Chunks: []string{"50\r"}}
 		c := New(s, Screen{Kind: kind})
 		for _, text := range []string{"", "lower\n"} {
 			c.Print(text)
 			c.Prompt(Prompt{Text: "? "})
 			_, _ = c.ReadLine(Wake{})
 		}
-		if !slices.Equal(s.writes, []string{"? ", want}) {
-			t.Errorf("kind %d wrote %q", kind, s.writes)
+		if !slices.Equal(s.Writes, []string{"? ", want}) {
+			t.Errorf("kind %d wrote %q", kind, s.Writes)
 		}
 	}
 }
 
 func TestErrorsKeepTheirPlaceInATerminalsDialogue(t *testing.T) {
 	for kind, want := range map[Kind][2]string{Pipe: {"? \n", "before\nduring\n"}, Terminal: {"? \r\nduring\r\n", "before\r\n"}} {
-		var stdout, stderr script
+		var stdout, stderr consoletest.Script
 		c := New(&stdout, Screen{Kind: kind, Stderr: &stderr})
 		c.Error("before")
 		c.Prompt(gamePrompt)
 		c.Error("during")
-		if c.Close(0); [2]string{stdout.output(), stderr.output()} != want {
-			t.Errorf("kind %d: stdout %q, stderr %q", kind, stdout.output(), stderr.output())
+		c.Close(0)
+		if [2]string{stdout.Output(), stderr.Output()} != want {
+			t.Errorf("kind %d: stdout %q, stderr %q", kind, stdout.Output(), stderr.Output())
 		}
 	}
 }
@@ -100,9 +103,9 @@ func TestNoticeGoesAboveAHalfTypedLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, w := serve(t, Terminal, lobbyPrompt)
 		go w.listen()
-		w.send("0123456789ab" + left)
+		w.send("0123456789ab\x1b[D")
 		c.Post("news")
-		if got, want := render(w.send(""), 10), "news\n> 01234567\n89a|b"; got != want {
+		if got, want := consoletest.Render(w.send(""), 10), "news\n> 01234567\n89a|b"; got != want {
 			t.Errorf("shows\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -133,7 +136,8 @@ func TestOnlyInputPutsOffTheIdleLimit(t *testing.T) {
 		time.Sleep(59 * time.Second)
 		w.send("5")
 		time.Sleep(59 * time.Second)
-		if c.Post("news"); c.ended() != nil {
+		c.Post("news")
+		if c.ended() != nil {
 			t.Fatalf("ended early: %v", c.ended())
 		}
 		time.Sleep(time.Second)
@@ -147,8 +151,26 @@ func TestClientThatDoesNotReadIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, _ := serve(t, Pipe, gamePrompt)
 		time.Sleep(time.Second)
-		if synctest.Wait(); !errors.Is(c.ended(), ErrStalled) {
+		synctest.Wait()
+		if !errors.Is(c.ended(), ErrStalled) {
 			t.Errorf("ended with %v", c.ended())
 		}
 	})
+}
+
+func TestCtrlLSparesADrawnScreen(t *testing.T) {
+	s := &consoletest.Script{Chunks: []string{"\f"}}
+	c := New(s, Screen{Kind: Terminal})
+	c.Draw([]string{"board"})
+	c.Prompt(Prompt{Text: "> "})
+	_, _ = c.ReadLine(Wake{})
+	if got := consoletest.Render(s.Output(), 10); got != "board\n> |" {
+		t.Errorf("shows %q", got)
+	}
+}
+
+func TestPlainMarksInvalidBytes(t *testing.T) {
+	if got := Plain("Jos\xe9\t\x1b\u202e日"); got != "Jos\ufffd 日" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
+
+	"guess.example.org/guess/server/console/editor"
 )
 
 // MaxLine is the longest line, in bytes.
-const MaxLine = 4096
+const MaxLine = editor.MaxLine
 
 // Besides these, reading fails with io.EOF at the end of input, and with an
 // *Ending once the session must end.
@@ -54,10 +55,27 @@ func (c *Console) ReadLine(wake Wake) (string, error) {
 		if c.prompt.Open {
 			c.showPosts()
 		}
-		if line, done, err := c.scan(); done {
-			return line, err
+		var event editor.Event
+		event, c.input.unread = c.editor.Feed(c.input.unread)
+		switch event {
+		case editor.Enter:
+			return c.enter(), nil
+		case editor.Interrupt:
+			c.closeLine("^C")
+			return "", ErrInterrupt
+		case editor.TooLong:
+			c.closeLine("")
+			return "", ErrTooLong
+		case editor.ClearScreen:
+			c.clearScreen()
+			continue
+		case editor.EndOfInput:
+			c.input.unread, c.input.ended = nil, true
 		}
-		if c.input.ended && len(c.editor.line) > 0 {
+		if c.input.ended {
+			c.editor.EndInput()
+		}
+		if c.input.ended && !c.editor.Empty() {
 			return c.enter(), nil
 		}
 		if c.input.ended && !wake.Outlast {
@@ -78,14 +96,14 @@ func (c *Console) ReadLine(wake Wake) (string, error) {
 func (c *Console) DropTyping() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.editor.set("")
+	c.editor.Reset()
 }
 
 // ForgetLine takes a line out of the history.
 func (c *Console) ForgetLine(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.editor.history = slices.DeleteFunc(c.editor.history, func(kept string) bool { return kept == line })
+	c.editor.Forget(line)
 }
 
 func (c *Console) ended() error {
@@ -95,45 +113,10 @@ func (c *Console) ended() error {
 	return context.Cause(c.ctx)
 }
 
-// scan feeds unread input to the editor until a line is done, one way or another.
-func (c *Console) scan() (line string, done bool, err error) {
-	in := &c.input
-	for len(in.unread) > 0 {
-		key, used := c.keys.next(in.unread)
-		in.unread = in.unread[used:]
-		switch {
-		case key == keyNone:
-		case key == keyInterrupt:
-			c.editor.overflowed = false
-			c.abandonLine("^C")
-			return "", true, ErrInterrupt
-		case c.editor.overflowed:
-			c.editor.overflowed = key != keyEnter && key != keyKillLine
-		case key == keyEnter:
-			return c.enter(), true, nil
-		case key == keyEndOfInput && len(c.editor.line) == 0:
-			in.unread, in.ended = nil, true
-		case key == keyClearScreen:
-			c.clearScreen()
-		default:
-			c.editor.press(key)
-			if c.editor.overflowed {
-				c.abandonLine("")
-				return "", true, ErrTooLong
-			}
-		}
-	}
-	c.keys.pause()
-	if in.ended && c.keys.midRune() && !c.editor.overflowed {
-		c.editor.press(c.keys.giveUpRune())
-	}
-	return "", false, nil
-}
-
 func (c *Console) enter() string {
-	line := c.editor.text()
+	line := c.editor.Text()
 	if c.screen.Kind == Terminal && !c.prompt.Secret {
-		c.editor.remember(line)
+		c.editor.Remember(line)
 	}
 	c.wipeSecret()
 	c.closeLine("")
@@ -143,34 +126,27 @@ func (c *Console) enter() string {
 	return line
 }
 
-func (c *Console) abandonLine(mark string) {
-	if c.editor.overflowed {
-		c.editor.set("")
-	}
-	c.closeLine(mark)
-}
-
 // closeLine leaves the line on the screen as typed, and starts an empty one.
 func (c *Console) closeLine(mark string) {
 	if c.screen.Kind == Terminal {
-		c.editor.cursor = len(c.editor.line)
+		c.editor.MoveToEnd()
 		c.showTyping()
-		if mark != "" || !c.echo.onNewRow(c.columns()) {
+		if mark != "" || !c.echo.OnNewRow(c.columns()) {
 			c.out = append(append(c.out, mark...), '\r', '\n')
 		}
 		c.midLine = false
 	}
 	c.showClientEcho()
 	c.drawn = false
-	c.editor.reset()
-	c.echo.reset(0)
+	c.editor.Reset()
+	c.echo.Reset(0)
 	c.prompt.Text = ""
 }
 
 func (c *Console) showTyping() {
 	if c.screen.Kind == Terminal {
-		c.out = c.echo.update(c.out, &c.editor, c.columns(), c.prompt.Secret)
-		c.midLine = c.midLine || len(c.editor.line) > 0
+		c.out = c.echo.Update(c.out, &c.editor, c.columns(), c.prompt.Secret)
+		c.midLine = c.midLine || !c.editor.Empty()
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"guess.example.org/guess/server/console/editor"
 )
 
 const (
@@ -116,7 +118,7 @@ func (c *Console) Draw(lines []string) {
 	defer c.mu.Unlock()
 	c.print("\x1b[H" + strings.Join(lines, "\x1b[K\n") + "\x1b[K\n")
 	c.out = append(c.out, "\x1b[J"...)
-	c.prompt, c.echo, c.drawn = Prompt{}, echo{}, true
+	c.prompt, c.echo, c.drawn = Prompt{}, editor.Echo{}, true
 }
 
 // clearScreen leaves only the prompt and the typed line. It spares what Draw has
@@ -171,8 +173,8 @@ func (c *Console) showPrompt(prompt Prompt) {
 	}
 	if prompt.Text != "" {
 		c.print(prompt.Text)
-		c.echo.reset(Width(prompt.Text))
-		c.out = c.echo.wrap(c.out, c.columns())
+		c.echo.Reset(Width(prompt.Text))
+		c.out = c.echo.Wrap(c.out, c.columns())
 	}
 	c.prompt, c.prompted = prompt, true
 }
@@ -181,14 +183,14 @@ func (c *Console) retract() {
 	switch {
 	case !c.midLine:
 	case c.CanDraw():
-		c.out = c.echo.erase(c.out, c.columns())
+		c.out = c.echo.Erase(c.out, c.columns())
 	case c.screen.Kind == Page:
 		c.out = append(c.out, '\r')
 	default:
 		c.print("\n")
 	}
 	c.midLine, c.prompt.Text = false, ""
-	c.echo.reset(0)
+	c.echo.Reset(0)
 }
 
 func (c *Console) printLine(text string) {

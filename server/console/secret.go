@@ -35,7 +35,7 @@ func (c *Console) showClientEcho() {
 // wipeSecret writes the bare prompt over the line that has just been entered.
 // Telnet programs end a line with CR, and nc, which often feeds a script, does not.
 func (c *Console) wipeSecret() {
-	if c.secret == secretToWipe && c.keys.afterCR {
+	if c.secret == secretToWipe && c.editor.EndedWithCR() {
 		c.print("\x1b[A\r\x1b[J" + c.prompt.Text + "\n")
 		c.flush() // a wrong passcode is answered slowly, and the cursor may move meanwhile
 	}

@@ -2,25 +2,16 @@ package console
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"guess.example.org/guess/server/console/editor"
 )
 
 // Plain keeps only what is safe to show: no controls, direction overrides or
 // byte-order marks. Every kind of space becomes a plain one, and an invalid byte
 // becomes U+FFFD. Lines from ReadLine are plain already.
-func Plain(text string) string { return strings.Map(plainRune, text) }
-
-func plainRune(r rune) rune {
-	switch {
-	case unicode.IsSpace(r):
-		return ' '
-	case !unicode.IsGraphic(r):
-		return -1
-	}
-	return r
-}
+func Plain(text string) string { return strings.Map(editor.PlainRune, text) }
 
 // Width is the columns that text takes on a terminal.
 func Width(text string) int {

@@ -64,7 +64,8 @@ func (c *Console) watchWrite(write func()) {
 func (c *Console) checkStall() {
 	w := &c.watchdog
 	w.stallArmed.Store(false)
-	switch blocked := age(&w.writingSince); {
+	blocked := age(&w.writingSince)
+	switch {
 	case blocked >= w.stall:
 		c.cancel(ErrStalled)
 		c.stream.Abort()

@@ -1,4 +1,4 @@
-package console
+package editor_test
 
 import (
 	"errors"
@@ -9,8 +9,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/charmbracelet/x/vt"
 	"pgregory.net/rapid"
+
+	"guess.example.org/guess/server/console"
+	"guess.example.org/guess/server/console/consoletest"
 )
 
 const (
@@ -18,46 +20,14 @@ const (
 	home, end, del        = "\x1b[H", "\x1b[F", "\x1b[3~"
 )
 
-// A script is a client that sends one chunk a read, and then ends its input.
-type script struct {
-	chunks []string
-	writes []string
-	// drained runs when the console first asks for more than the chunks.
-	drained func()
-}
-
-func (s *script) Read(p []byte) (int, error) {
-	if len(s.chunks) == 0 {
-		if s.drained != nil {
-			s.drained()
-		}
-		return 0, io.EOF
-	}
-	n := copy(p, s.chunks[0])
-	if s.chunks[0] = s.chunks[0][n:]; s.chunks[0] == "" {
-		s.chunks = s.chunks[1:]
-	}
-	return n, nil
-}
-
-func (s *script) Write(p []byte) (int, error) {
-	s.writes = append(s.writes, string(p))
-	return len(p), nil
-}
-
-func (s *script) Hangup(int) {}
-func (s *script) Abort()     {}
-
-func (s *script) output() string { return strings.Join(s.writes, "") }
-
 // converse prompts until the input ends. An error stands in for its line.
-func converse(s *script, screen Screen, columns int, prompt Prompt) (lines []string) {
-	c := New(s, screen)
+func converse(s *consoletest.Script, screen console.Screen, columns int, prompt console.Prompt) (lines []string) {
+	c := console.New(s, screen)
 	c.Resize(columns, 24)
 	defer c.Close(0)
 	for {
 		c.Prompt(prompt)
-		line, err := c.ReadLine(Wake{})
+		line, err := c.ReadLine(console.Wake{})
 		if errors.Is(err, io.EOF) {
 			return lines
 		} else if err != nil {
@@ -67,31 +37,11 @@ func converse(s *script, screen Screen, columns int, prompt Prompt) (lines []str
 	}
 }
 
-// render is what a terminal shows for output, with a bar for its cursor. The
-// emulator does not wrap after a wide character that ends a row, as terminals
-// do, so the one that tests put there is drawn as two narrow ones.
-func render(output string, columns int) string {
-	terminal := vt.NewEmulator(columns, 30)
-	_, _ = terminal.WriteString(strings.ReplaceAll(output, "Ｗ", "<>"))
-	var screen strings.Builder
-	for y := range terminal.Height() {
-		var row string
-		for x := range columns {
-			if at := terminal.CursorPosition(); at.X == x && at.Y == y {
-				row += "|"
-			}
-			row += terminal.CellAt(x, y).Content
-		}
-		screen.WriteString(strings.TrimRight(row, " ") + "\n")
-	}
-	return strings.TrimRight(screen.String(), "\n")
-}
-
 // typed is the screen once the chunks have been typed at a prompt.
-func typed(columns int, prompt Prompt, chunks ...string) (screen string) {
-	s := &script{chunks: slices.Clone(chunks)}
-	s.drained = func() { screen = render(s.output(), columns) }
-	converse(s, Screen{Kind: Terminal}, columns, prompt)
+func typed(columns int, prompt console.Prompt, chunks ...string) (screen string) {
+	s := &consoletest.Script{Chunks: slices.Clone(chunks)}
+	s.Drained = func() { screen = consoletest.Render(s.Output(), columns) }
+	converse(s, console.Screen{Kind: console.Terminal}, columns, prompt)
 	return screen
 }
 
@@ -146,7 +96,7 @@ func TestEditingKeys(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, chunks := range splits(test.keys) {
-				if got := typed(10, Prompt{Text: "> "}, chunks...); got != test.screen {
+				if got := typed(10, console.Prompt{Text: "> "}, chunks...); got != test.screen {
 					t.Fatalf("%q shows\n%s\nwant\n%s", chunks, got, test.screen)
 				}
 			}
@@ -167,38 +117,21 @@ func TestAltKeys(t *testing.T) {
 		{[]string{"1 22 3" + home + "\x1bf\x1bd"}, "> 1| 3"},
 		{[]string{"5\x1bx0"}, "> 50|"},
 	} {
-		if got := typed(10, Prompt{Text: "> "}, test.chunks...); got != test.screen {
+		if got := typed(10, console.Prompt{Text: "> "}, test.chunks...); got != test.screen {
 			t.Errorf("%q shows %q, want %q", test.chunks, got, test.screen)
 		}
 	}
 }
 
-func TestCtrlLSparesADrawnScreen(t *testing.T) {
-	s := &script{chunks: []string{"\f"}}
-	c := New(s, Screen{Kind: Terminal})
-	c.Draw([]string{"board"})
-	c.Prompt(Prompt{Text: "> "})
-	_, _ = c.ReadLine(Wake{})
-	if got := render(s.output(), 10); got != "board\n> |" {
-		t.Errorf("shows %q", got)
-	}
-}
-
-func TestPlainMarksInvalidBytes(t *testing.T) {
-	if got := Plain("Jos\xe9\t\x1b\u202e日"); got != "Jos\ufffd 日" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestPrompts(t *testing.T) {
 	for _, test := range []struct {
-		prompt       Prompt
+		prompt       console.Prompt
 		keys, screen string
 	}{
-		{Prompt{Text: "日本語: "}, "1234" + home + "0", "日本語: 0|1\n234"},
-		{Prompt{Text: "123456789 "}, "", "123456789\n|"},
-		{Prompt{Text: "123456789 "}, "5\r", "123456789\n5\n123456789\n|"},
-		{Prompt{Text: "> ", Secret: true}, "ab日\r" + up + "c", "> ***\n> *|"},
+		{console.Prompt{Text: "日本語: "}, "1234" + home + "0", "日本語: 0|1\n234"},
+		{console.Prompt{Text: "123456789 "}, "", "123456789\n|"},
+		{console.Prompt{Text: "123456789 "}, "5\r", "123456789\n5\n123456789\n|"},
+		{console.Prompt{Text: "> ", Secret: true}, "ab日\r" + up + "c", "> ***\n> *|"},
 	} {
 		for _, chunks := range splits(test.keys) {
 			if got := typed(10, test.prompt, chunks...); got != test.screen {
@@ -233,9 +166,9 @@ func TestLines(t *testing.T) {
 
 		"\x1b[" + strings.Repeat("9", 300) + "~50\n": {"50"},
 	} {
-		for _, kind := range []Kind{Pipe, Telnet, Terminal} {
+		for _, kind := range []console.Kind{console.Pipe, console.Telnet, console.Terminal} {
 			for _, chunks := range splits(input) {
-				if got := converse(&script{chunks: slices.Clone(chunks)}, Screen{Kind: kind}, 80, Prompt{}); !slices.Equal(got, want) {
+				if got := converse(&consoletest.Script{Chunks: slices.Clone(chunks)}, console.Screen{Kind: kind}, 80, console.Prompt{}); !slices.Equal(got, want) {
 					t.Fatalf("kind %d: %q gives %q, want %q", kind, chunks, got, want)
 				}
 			}
@@ -244,10 +177,10 @@ func TestLines(t *testing.T) {
 }
 
 func TestLongLineIsDroppedWhole(t *testing.T) {
-	longest, tooLong := strings.Repeat("é", MaxLine/2), "<"+ErrTooLong.Error()+">"
-	input := longest + "\n" + longest + "1\r\n\x1b[200~" + strings.Repeat("7 ", 10*MaxLine) + "\x1b[201~\n50\n"
-	for _, kind := range []Kind{Pipe, Terminal} {
-		got := converse(&script{chunks: []string{input}}, Screen{Kind: kind}, 80, Prompt{})
+	longest, tooLong := strings.Repeat("é", console.MaxLine/2), "<"+console.ErrTooLong.Error()+">"
+	input := longest + "\n" + longest + "1\r\n\x1b[200~" + strings.Repeat("7 ", 10*console.MaxLine) + "\x1b[201~\n50\n"
+	for _, kind := range []console.Kind{console.Pipe, console.Terminal} {
+		got := converse(&consoletest.Script{Chunks: []string{input}}, console.Screen{Kind: kind}, 80, console.Prompt{})
 		if !slices.Equal(got, []string{longest, tooLong, tooLong, "50"}) {
 			t.Errorf("kind %d: got %.40q", kind, got)
 		}
@@ -256,15 +189,15 @@ func TestLongLineIsDroppedWhole(t *testing.T) {
 
 func TestHistoryIsShort(t *testing.T) {
 	input := strings.Join(strings.Split("abcdefghijkl", ""), "\r") + "\r" + strings.Repeat(up, 20) + "\r"
-	if got := converse(&script{chunks: []string{input}}, Screen{Kind: Terminal}, 80, Prompt{}); got[12] != "c" {
+	if got := converse(&consoletest.Script{Chunks: []string{input}}, console.Screen{Kind: console.Terminal}, 80, console.Prompt{}); got[12] != "c" {
 		t.Errorf("the oldest line is %q, want c", got[12])
 	}
 }
 
 func TestDumbTerminalGetsNoEscapes(t *testing.T) {
-	s := &script{chunks: []string{"0123456789", "\x7f\x7f\x7f\x7f", "\r"}}
-	if converse(s, Screen{Kind: Terminal, Dumb: true}, 10, Prompt{Text: "> "}); strings.Contains(s.output(), "\x1b") {
-		t.Errorf("sent %q", s.output())
+	s := &consoletest.Script{Chunks: []string{"0123456789", "\x7f\x7f\x7f\x7f", "\r"}}
+	if converse(s, console.Screen{Kind: console.Terminal, Dumb: true}, 10, console.Prompt{Text: "> "}); strings.Contains(s.Output(), "\x1b") {
+		t.Errorf("sent %q", s.Output())
 	}
 }
 
@@ -274,8 +207,8 @@ func TestScreenFollowsTheLine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		columns := rapid.IntRange(4, 12).Draw(t, "columns")
 		chunks := append(rapid.SliceOfN(keys, 0, 25).Draw(t, "keys"), end)
-		line := converse(&script{chunks: append(slices.Clone(chunks), "\r")}, Screen{}, 0, Prompt{})[0]
-		if got, want := typed(columns, Prompt{Text: "> "}, chunks...), typed(columns, Prompt{Text: "> "}, line); got != want {
+		line := converse(&consoletest.Script{Chunks: append(slices.Clone(chunks), "\r")}, console.Screen{}, 0, console.Prompt{})[0]
+		if got, want := typed(columns, console.Prompt{Text: "> "}, chunks...), typed(columns, console.Prompt{Text: "> "}, line); got != want {
 			t.Fatalf("shows\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -286,20 +219,20 @@ func FuzzEditor(f *testing.F) {
 		f.Add(seed, uint8(1), uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, input string, readSize, columns uint8) {
-		s := &script{}
+		s := &consoletest.Script{}
 		for chunk := range slices.Chunk([]byte(input+"\x03\r42\r"), int(readSize)+1) {
-			s.chunks = append(s.chunks, string(chunk))
+			s.Chunks = append(s.Chunks, string(chunk))
 		}
-		lines := converse(s, Screen{Kind: Terminal}, int(columns), Prompt{Text: "> "})
+		lines := converse(s, console.Screen{Kind: console.Terminal}, int(columns), console.Prompt{Text: "> "})
 		for _, line := range lines {
-			if len(line) > MaxLine || Plain(line) != line {
+			if len(line) > console.MaxLine || console.Plain(line) != line {
 				t.Fatalf("the line %q is not plain", line)
 			}
 		}
 		if !strings.Contains(input, "\x04") && lines[len(lines)-1] != "42" {
 			t.Fatalf("the next guess is spoiled: %q", lines)
 		}
-		if shown := ownControls.ReplaceAllString(s.output(), ""); !utf8.ValidString(shown) || Plain(shown) != shown {
+		if shown := ownControls.ReplaceAllString(s.Output(), ""); !utf8.ValidString(shown) || console.Plain(shown) != shown {
 			t.Fatalf("the echo is not plain: %q", shown)
 		}
 	})

@@ -1,25 +1,26 @@
-package console
+package editor
 
 import (
 	"fmt"
 	"unicode/utf8"
 )
 
-// An echo keeps a terminal's picture of the typed line up to date. Places are
+// An Echo keeps a terminal's picture of the typed line up to date. Places are
 // counted in columns from the start of the prompt, on through wrapped rows.
-type echo struct {
+type Echo struct {
 	origin int // the prompt's width
 	shown  []cell
 	cursor int // the place of the terminal's cursor
 }
 
-func (e *echo) reset(origin int) {
-	*e = echo{origin: origin, cursor: origin, shown: emptied(e.shown)}
+// Reset starts afresh after a prompt of some width.
+func (e *Echo) Reset(origin int) {
+	*e = Echo{origin: origin, cursor: origin, shown: emptied(e.shown)}
 }
 
-// update appends what brings the screen in line with the editor. Plain typing
+// Update appends what brings the screen in line with the editor. Plain typing
 // comes out as just the characters, and a whole paste costs one redraw.
-func (e *echo) update(out []byte, ed *editor, columns int, secret bool) []byte {
+func (e *Echo) Update(out []byte, ed *Editor, columns int, secret bool) []byte {
 	line := ed.line
 	if secret {
 		line = make([]cell, len(ed.line))
@@ -27,7 +28,8 @@ func (e *echo) update(out []byte, ed *editor, columns int, secret bool) []byte {
 			line[i] = cell{'*', 1}
 		}
 	}
-	if same := e.unchanged(line); same < len(line) || same < len(e.shown) {
+	same := e.unchanged(line)
+	if same < len(line) || same < len(e.shown) {
 		oldEnd := e.place(e.shown, columns)
 		out = e.move(out, e.place(line[:same], columns), columns)
 		for _, c := range line[same:] {
@@ -40,18 +42,18 @@ func (e *echo) update(out []byte, ed *editor, columns int, secret bool) []byte {
 		for ; e.cursor < oldEnd; e.cursor++ {
 			out = append(out, ' ')
 		}
-		out = e.wrap(out, columns)
+		out = e.Wrap(out, columns)
 		e.shown = append(e.shown[:same], line[same:]...)
 	}
 	return e.move(out, e.place(line[:ed.cursor], columns), columns)
 }
 
-// onNewRow reports whether the text so far has just filled a row.
-func (e *echo) onNewRow(columns int) bool { return e.cursor > 0 && e.cursor%columns == 0 }
+// OnNewRow reports whether the text so far has just filled a row.
+func (e *Echo) OnNewRow(columns int) bool { return e.cursor > 0 && e.cursor%columns == 0 }
 
-// wrap takes the cursor off a full row, which terminals put off until the next character.
-func (e *echo) wrap(out []byte, columns int) []byte {
-	if e.onNewRow(columns) {
+// Wrap takes the cursor off a full row, which terminals put off until the next character.
+func (e *Echo) Wrap(out []byte, columns int) []byte {
+	if e.OnNewRow(columns) {
 		return append(out, ' ', '\r')
 	}
 	return out
@@ -59,7 +61,7 @@ func (e *echo) wrap(out []byte, columns int) []byte {
 
 // unchanged counts the leading cells that need no redraw. A character is
 // redrawn when one of its combining marks comes or goes.
-func (e *echo) unchanged(line []cell) int {
+func (e *Echo) unchanged(line []cell) int {
 	same := 0
 	for same < len(line) && same < len(e.shown) && line[same] == e.shown[same] {
 		same++
@@ -70,15 +72,15 @@ func (e *echo) unchanged(line []cell) int {
 	return same
 }
 
-// erase appends what wipes the prompt and the typed line off the screen.
-func (e *echo) erase(out []byte, columns int) []byte {
+// Erase appends what wipes the prompt and the typed line off the screen.
+func (e *Echo) Erase(out []byte, columns int) []byte {
 	if rows := e.cursor / columns; rows > 0 {
 		out = fmt.Appendf(out, "\x1b[%dA", rows)
 	}
 	return append(out, "\r\x1b[J"...)
 }
 
-func (e *echo) place(cells []cell, columns int) int {
+func (e *Echo) place(cells []cell, columns int) int {
 	place := e.origin
 	for _, c := range cells {
 		place = advance(place, c, columns)
@@ -94,23 +96,21 @@ func advance(place int, c cell, columns int) int {
 	return place + int(c.width)
 }
 
-func (e *echo) move(out []byte, to, columns int) []byte {
+func (e *Echo) move(out []byte, to, columns int) []byte {
 	if to == e.cursor {
 		return out
 	}
-	switch down := to/columns - e.cursor/columns; {
-	case down < 0:
+	down, right := to/columns-e.cursor/columns, to%columns-e.cursor%columns
+	if down < 0 {
 		out = fmt.Appendf(out, "\x1b[%dA", -down)
-	case down > 0:
+	} else if down > 0 {
 		out = fmt.Appendf(out, "\x1b[%dB", down)
 	}
-	switch right := to%columns - e.cursor%columns; {
-	case right > 0:
+	if right > 0 {
 		out = fmt.Appendf(out, "\x1b[%dC", right)
-	case right < 0:
-		for range -right {
-			out = append(out, '\b') // works on the dumbest terminal
-		}
+	}
+	for range -right {
+		out = append(out, '\b') // works on the dumbest terminal
 	}
 	e.cursor = to
 	return out
