@@ -72,13 +72,21 @@ func parse(text []byte) (keys Keys, err error) {
 	if pointer, ok := private.(*ed25519.PrivateKey); ok {
 		private = *pointer
 	}
-	if keys.Main, err = ssh.NewSignerFromKey(private); err != nil {
+	keys.Main, err = newSigner(private)
+	if err != nil {
 		return keys, err
 	}
-	if keys.ECDSA, err = deriveECDSA(private); err != nil {
-		return keys, err
+	keys.ECDSA, err = deriveECDSA(private)
+	return keys, errors.Join(err, checkHalves(keys.Main))
+}
+
+// newSigner keeps an RSA key from signing with SHA-1.
+func newSigner(private crypto.PrivateKey) (ssh.Signer, error) {
+	signer, err := ssh.NewSignerFromKey(private)
+	if err != nil || signer.PublicKey().Type() != ssh.KeyAlgoRSA {
+		return signer, err
 	}
-	return keys, checkHalves(keys.Main)
+	return ssh.NewSignerWithAlgorithms(signer.(ssh.AlgorithmSigner), []string{ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256})
 }
 
 // deriveECDSA must never change: clients remember the key that it gives.

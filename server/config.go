@@ -92,7 +92,8 @@ func (a *Address) UnmarshalText(typed []byte) error {
 	}
 	*a = Address(text)
 	_, port, err := net.SplitHostPort(a.Resolve(false))
-	if _, notPort := strconv.ParseUint(port, 10, 16); errors.Join(err, notPort) != nil {
+	_, notPort := strconv.ParseUint(port, 10, 16)
+	if err != nil || notPort != nil {
 		return fmt.Errorf("%q is not PORT, HOST:PORT or off", text)
 	}
 	return nil

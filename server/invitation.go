@@ -12,33 +12,27 @@ import (
 
 // invitation says how to reach the listeners, in lines that work as they stand.
 func (s *Server) invitation(config Config) (invitation view.Invitation) {
-	if host, port, on := reach(s.ssh, config.Hostname); on {
-		invitation.SSH = "ssh " + unless(port == "22", "-p "+port+" ") + host
+	if host, port, on := hostAndPort(s.listeners["ssh"], config.Hostname); on {
+		invitation.SSH = strings.Replace("ssh -p "+port+" "+host, " -p 22 ", " ", 1)
 	}
-	if host, port, on := reach(s.telnet, config.Hostname); on {
-		invitation.Telnet = "telnet " + host + unless(port == "23", " "+port)
+	if host, port, on := hostAndPort(s.listeners["telnet"], config.Hostname); on {
+		invitation.Telnet = strings.TrimSuffix("telnet "+host+" "+port, " 23")
 	}
-	if host, port, on := reach(s.web, config.Hostname); on {
+	if host, port, on := hostAndPort(s.listeners["web"], config.Hostname); on {
 		own := "http://" + strings.TrimSuffix(net.JoinHostPort(host, port), ":80")
 		invitation.Web = strings.TrimSuffix(cmp.Or(config.WebURL, own), "/")
 	}
 	return invitation
 }
 
-func unless(omit bool, text string) string {
-	if omit {
-		return ""
-	}
-	return text
-}
-
-// reach names a listener. The machine's name would not lead to one on loopback.
-func reach(listener *net.TCPListener, hostname string) (host, port string, on bool) {
+// hostAndPort names a listener. The machine's name would not lead to one on loopback.
+func hostAndPort(listener *net.TCPListener, hostname string) (host, port string, on bool) {
 	if listener == nil {
 		return "", "", false
 	}
 	addr := listener.Addr().(*net.TCPAddr)
-	switch host = addr.IP.String(); {
+	host = addr.IP.String()
+	switch {
 	case hostname != "":
 		host = hostname
 	case host == "127.0.0.1":
@@ -52,8 +46,8 @@ func reach(listener *net.TCPListener, hostname string) (host, port string, on bo
 
 // LoopbackOnly reports whether no other machine can connect.
 func (s *Server) LoopbackOnly() bool {
-	for _, listener := range []*net.TCPListener{s.ssh, s.telnet, s.web} {
-		if listener != nil && !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+	for name, listener := range s.listeners {
+		if name != "metrics" && !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 			return false
 		}
 	}

@@ -31,8 +31,7 @@ func startBuggy(t *testing.T) *Node {
 	sessions := &session.Service{Hub: h, Log: log, Metrics: counters, Secrets: func(span game.Span) int {
 		return map[int][]int{game.ClassicMax: {42}}[span.High][0]
 	}}
-	overSSH, err := sshd.Transport(sessions, hostkeys.Keys{Main: NewKey(t).Signer})
-	Must(t, err)
+	overSSH := sshd.Transport(sessions, hostkeys.Keys{Main: NewKey(t).Signer})
 	g := gate.New(gate.Limits{}, log, counters)
 	for address, transport := range map[*string]gate.Transport{
 		&node.SSH: overSSH, &node.Telnet: telnet.Transport(sessions), &node.Web: {Serve: func(*gate.Conn) { panic("a bug") }},

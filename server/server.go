@@ -39,12 +39,12 @@ type Server struct {
 	site    *web.Site
 	monitor *http.Server
 
-	ssh, telnet, web, metrics *net.TCPListener // nil where off
+	listeners map[string]*net.TCPListener // by the name of their flag
 }
 
 // Start returns once the server is listening. Its errors are one line each, for the operator.
 func Start(config Config) (*Server, error) {
-	s := &Server{log: config.Log}
+	s := &Server{log: config.Log, listeners: map[string]*net.TCPListener{}}
 	if err := s.start(config); err != nil {
 		s.closeListeners()
 		s.closeStorage()
@@ -87,54 +87,47 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	s.Invitation, s.Fingerprint = s.invitation(config), ssh.FingerprintSHA256(hostKeys.Main.PublicKey())
+	s.Invitation = s.invitation(config)
+	s.Fingerprint = ssh.FingerprintSHA256(hostKeys.Main.PublicKey())
 	s.ECDSAFingerprint = ssh.FingerprintSHA256(hostKeys.ECDSA.PublicKey())
-	return s.serve(config, hostKeys, &session.Service{
+	s.serve(config, hostKeys, &session.Service{
 		Hub: s.hub, Log: s.log, Metrics: counters, Secrets: codes.Draw, Start: config.Start, Invitation: s.Invitation,
 		Idle: config.Limits.Idle, Stall: config.Limits.Stall, Rate: config.Limits.Rate, Throttle: costly,
 	})
+	return nil
 }
 
-func (s *Server) listen(config Config) (err error) {
-	open := func(flag string, address Address, public bool) *net.TCPListener {
-		if address == "" || err != nil {
-			return nil
+func (s *Server) listen(config Config) error {
+	for name, address := range map[string]Address{"ssh": config.SSH, "telnet": config.Telnet, "web": config.Web, "metrics": config.Metrics} {
+		if address == "" {
+			continue
 		}
-		listener, failure := gate.Listen(address.Resolve(public))
-		if failure != nil {
-			err = fmt.Errorf("%w; choose another port with --%s", failure, flag)
+		listener, err := gate.Listen(address.Resolve(config.Public && name != "metrics"))
+		if err != nil {
+			return fmt.Errorf("%w; choose another port with --%s", err, name)
 		}
-		return listener
+		s.listeners[name] = listener
 	}
-	s.ssh = open("ssh", config.SSH, config.Public)
-	s.telnet = open("telnet", config.Telnet, config.Public)
-	s.web = open("web", config.Web, config.Public)
-	s.metrics = open("metrics", config.Metrics, false)
-	return err
+	return nil
 }
 
-func (s *Server) serve(config Config, hostKeys hostkeys.Keys, sessions *session.Service) error {
-	overSSH, err := sshd.Transport(sessions, hostKeys)
-	if err != nil {
-		return err
-	}
-	overTelnet := telnet.Transport(sessions)
+func (s *Server) serve(config Config, hostKeys hostkeys.Keys, sessions *session.Service) {
+	overSSH, overTelnet := sshd.Transport(sessions, hostKeys), telnet.Transport(sessions)
 	overSSH.Proxies, overTelnet.Proxies = config.TCPProxies, config.TCPProxies
 	s.gate = gate.New(config.Limits.Limits, s.log, sessions.Metrics)
 	s.site = web.New(web.Config{
 		Sessions: sessions, Gate: s.gate, Proxies: config.WebProxies, Fingerprint: s.Fingerprint,
 		Unnamed: config.Hostname == "" && config.WebURL == "",
 	})
-	for listener, transport := range map[*net.TCPListener]gate.Transport{s.ssh: overSSH, s.telnet: overTelnet, s.web: s.site.Transport()} {
-		if listener != nil {
+	for _, transport := range []gate.Transport{overSSH, overTelnet, s.site.Transport()} {
+		if listener, on := s.listeners[transport.Name]; on {
 			go s.gate.Serve(listener, transport)
 		}
 	}
 	s.monitor = &http.Server{Handler: sessions.Metrics.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-	if s.metrics != nil {
-		go func() { _ = s.monitor.Serve(s.metrics) }() // until it is closed
+	if listener, on := s.listeners["metrics"]; on {
+		go func() { _ = s.monitor.Serve(listener) }() // until it is closed
 	}
-	return nil
 }
 
 // Addresses are where the server listens. One is empty if that port is off.
@@ -142,13 +135,13 @@ type Addresses struct{ SSH, Telnet, Web, Metrics string }
 
 // Addresses returns where the server listens, with any port 0 filled in.
 func (s *Server) Addresses() Addresses {
-	of := func(listener *net.TCPListener) string {
-		if listener == nil {
-			return ""
+	of := func(name string) string {
+		if listener, on := s.listeners[name]; on {
+			return listener.Addr().String()
 		}
-		return listener.Addr().String()
+		return ""
 	}
-	return Addresses{of(s.ssh), of(s.telnet), of(s.web), of(s.metrics)}
+	return Addresses{of("ssh"), of("telnet"), of("web"), of("metrics")}
 }
 
 // Stop admits nobody new, tells every player, stores what is open and closes
@@ -175,10 +168,8 @@ func (s *Server) Stop() error {
 }
 
 func (s *Server) closeListeners() {
-	for _, listener := range []*net.TCPListener{s.ssh, s.telnet, s.web, s.metrics} {
-		if listener != nil {
-			listener.Close()
-		}
+	for _, listener := range s.listeners {
+		listener.Close()
 	}
 }
 

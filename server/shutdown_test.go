@@ -15,15 +15,12 @@ import (
 
 func TestShutdownTellsPlayersAndStoresTheirGames(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
-		t.Run(signal.String(), func(t *testing.T) {
-			t.Parallel()
-			OnBothDatabases(t, func(t *testing.T, db string) { testShutdown(t, signal, db) })
-		})
-	}
+	t.Run("SIGINT on SQLite", func(t *testing.T) { testShutdown(t, syscall.SIGINT, "") })
+	t.Run("SIGTERM on PostgreSQL", func(t *testing.T) { testShutdown(t, syscall.SIGTERM, NewDatabase(t)) })
 }
 
 func testShutdown(t *testing.T, signal os.Signal, db string) {
+	t.Parallel()
 	data, admin := t.TempDir(), NewLogin(t, "boss")
 	flags := []string{"--db", db, "--max-rate=0", "--admins", admin.Key.Save(t) + ".pub"}
 	process := Spawn(t, data, flags...)

@@ -42,7 +42,8 @@ func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	for _, setting := range os.Environ() {
-		if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "GUESS_") && value == "" {
+		name, value, _ := strings.Cut(setting, "=")
+		if strings.HasPrefix(name, "GUESS_") && value == "" {
 			_ = os.Unsetenv(name) // kong would take it for a value
 		}
 	}

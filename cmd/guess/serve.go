@@ -61,7 +61,8 @@ func (c *serveCommand) Validate() error {
 	if c.Idle < 0 {
 		return errors.New("--idle cannot be negative")
 	}
-	if _, notAddress := netip.ParseAddr(c.Hostname); notAddress != nil && strings.ContainsAny(c.Hostname, " /:@") {
+	_, notAddress := netip.ParseAddr(c.Hostname)
+	if notAddress != nil && strings.ContainsAny(c.Hostname, " /:@") {
 		return errors.New("--hostname is a bare name, such as guess.example.org")
 	}
 	site, err := url.Parse(c.WebURL)

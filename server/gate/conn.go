@@ -70,7 +70,7 @@ func (c *Conn) MarkIdle() {
 func (c *Conn) KeepAlive(send func() error) {
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
-	if _, open := c.gate.open[c]; !open || c.keepaliveTimer != nil {
+	if !c.gate.open[c] || c.keepaliveTimer != nil {
 		return
 	}
 	c.keepaliveTimer = time.AfterFunc(c.gate.limits.Keepalive, func() {

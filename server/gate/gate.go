@@ -38,7 +38,7 @@ type Gate struct {
 	refusing chan struct{} // bounds the refusals that are being delivered
 
 	mu        sync.Mutex
-	open      map[*Conn]struct{}
+	open      map[*Conn]bool
 	byAddress map[netip.Prefix]int
 	idle      list.List // of *Conn: those without a session, oldest first
 	closed    bool
@@ -58,7 +58,7 @@ func New(limits Limits, log zerolog.Logger, counters *metrics.Metrics) *Gate {
 	return &Gate{
 		limits: limits, metrics: counters, refusing: make(chan struct{}, refusals),
 		log:  metrics.Sample(log),
-		open: map[*Conn]struct{}{}, byAddress: map[netip.Prefix]int{},
+		open: map[*Conn]bool{}, byAddress: map[netip.Prefix]int{},
 	}
 }
 
@@ -74,7 +74,7 @@ func (g *Gate) admit(c *Conn) error {
 		g.metrics.Refused("connections")
 		return errFull
 	}
-	g.open[c] = struct{}{}
+	g.open[c] = true
 	g.markIdle(c)
 	return nil
 }
@@ -114,7 +114,8 @@ func (g *Gate) release(group netip.Prefix) {
 // evict closes the oldest idle connection that is eligible, if there is one.
 func (g *Gate) evict(eligible func(*Conn) bool) bool {
 	for e := g.idle.Front(); e != nil; e = e.Next() {
-		if c := e.Value.(*Conn); eligible(c) {
+		c := e.Value.(*Conn)
+		if eligible(c) {
 			g.metrics.Refused("evicted")
 			g.drop(c)
 			return true
@@ -124,7 +125,7 @@ func (g *Gate) evict(eligible func(*Conn) bool) bool {
 }
 
 func (g *Gate) markIdle(c *Conn) {
-	if _, open := g.open[c]; !open || c.idle != nil {
+	if !g.open[c] || c.idle != nil {
 		return
 	}
 	c.idle = g.idle.PushBack(c)

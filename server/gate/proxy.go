@@ -25,7 +25,8 @@ func (c *Conn) readProxyHeader() error {
 	if err != nil {
 		return err
 	}
-	if source, _, ok := header.TCPAddrs(); ok && header.Command.IsProxy() {
+	source, _, ok := header.TCPAddrs()
+	if ok && header.Command.IsProxy() {
 		c.Peer = addrPort(source)
 	} else if c.hangsUpAtOnce(reader) {
 		return errHealthCheck

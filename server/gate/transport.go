@@ -106,7 +106,8 @@ func (g *Gate) serve(c *Conn, transport Transport) {
 			return
 		}
 	}
-	_, _ = c.tcp.SetWriteBuffer(socketBuffer), c.tcp.SetReadBuffer(socketBuffer) // a dead connection shows at its first read
+	_ = c.tcp.SetWriteBuffer(socketBuffer) // a dead connection shows at its first read
+	_ = c.tcp.SetReadBuffer(socketBuffer)
 	transport.Serve(c)
 }
 

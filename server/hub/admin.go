@@ -80,7 +80,8 @@ func (a Admin) Ban(target string, duration time.Duration) error {
 // Unban lifts a ban.
 func (a Admin) Unban(target string) error {
 	return a.changeBan(target, func(tx store.Tx, ban store.Ban) error {
-		if lifted, err := tx.DeleteBan(ban); lifted || err != nil {
+		lifted, err := tx.DeleteBan(ban)
+		if lifted || err != nil {
 			return err
 		}
 		return refusal.New(refusal.NoSuchBan, "There is no such ban.")

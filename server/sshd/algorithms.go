@@ -49,7 +49,8 @@ func (c *conn) peekOffer() *offer {
 		c.Unread(seen.Bytes())
 	}()
 	in := bufio.NewReaderSize(io.TeeReader(io.LimitReader(c.Conn, maxOffer), &seen), 512)
-	if line, err := in.ReadSlice('\n'); err != nil || !strings.HasPrefix(string(line), "SSH-") {
+	line, err := in.ReadSlice('\n')
+	if err != nil || !strings.HasPrefix(string(line), "SSH-") {
 		return nil
 	}
 	_ = c.SetReadDeadline(time.Now().Add(offerTime))
@@ -85,12 +86,4 @@ func chooseAlgorithms(config *gossh.ServerConfig, keys hostkeys.Keys, offered *o
 
 func overlap(theirs, ours []string) bool {
 	return slices.ContainsFunc(ours, func(name string) bool { return slices.Contains(theirs, name) })
-}
-
-// withoutSHA1 keeps an RSA host key from signing with SHA-1.
-func withoutSHA1(key gossh.Signer) (gossh.Signer, error) {
-	if key.PublicKey().Type() != gossh.KeyAlgoRSA {
-		return key, nil
-	}
-	return gossh.NewSignerWithAlgorithms(key.(gossh.AlgorithmSigner), []string{gossh.KeyAlgoRSASHA512, gossh.KeyAlgoRSASHA256})
 }

@@ -2,11 +2,7 @@ package sshd
 
 import (
 	"encoding/binary"
-	"io"
-	"net"
-	"strconv"
 	"sync"
-	"sync/atomic"
 
 	gossh "golang.org/x/crypto/ssh"
 
@@ -16,19 +12,10 @@ import (
 
 // A channel is one session's stream.
 type channel struct {
-	gossh.Channel
+	*queue
 	conn   *conn
 	client *gossh.ServerConn
 
-	// For the meter.
-	reads, writes                     calls
-	accepted, started, inputOver      atomic.Bool
-	discardingStderr, discardingInput atomic.Bool
-	firstRead                         sync.Once
-	peeked                            bool
-	firstByte                         [1]byte
-
-	// For the goroutine that answers requests.
 	screen        console.Screen
 	width, height uint32
 	console       *console.Console // nil until the session starts
@@ -46,29 +33,6 @@ type (
 	envRequest   struct{ Name, Value string }
 	execRequest  struct{ Command string }
 )
-
-func (c *conn) serveChannel(client *gossh.ServerConn, offer gossh.NewChannel) {
-	defer c.Recover()
-	ch := &channel{conn: c, client: client}
-	if !c.add(ch) {
-		c.refuse(offer, "channels", gossh.ResourceShortage, "at most "+strconv.Itoa(maxChannels)+" sessions on one connection")
-		return
-	}
-	defer c.remove(ch)
-	accepted, requests, err := offer.Accept()
-	if err != nil {
-		return
-	}
-	ch.Channel = accepted
-	ch.accepted.Store(true)
-	for request := range requests {
-		ch.answer(request)
-	}
-	if ch.console != nil {
-		ch.console.Disconnected()
-	}
-	ch.session.Wait()
-}
 
 func (ch *channel) answer(request *gossh.Request) {
 	var exec execRequest
@@ -117,14 +81,14 @@ func (ch *channel) resize(columns, rows uint32) {
 
 func (ch *channel) start(command string) {
 	if command != "" {
-		ch.screen.Stderr = stderr{ch}
+		ch.screen.Stderr = stderr{ch.queue}
 	}
 	con := console.New(ch, ch.screen)
 	ch.console = con
 	ch.resize(ch.width, ch.height)
 	ch.started.Store(true)
 	ch.conn.countSessions(1)
-	ch.conn.KeepAlive(keepalive(ch.client))
+	ch.conn.KeepAlive(ping(ch.client))
 	ch.session.Go(func() {
 		defer ch.conn.countSessions(-1)
 		defer ch.inputOver.Store(true)
@@ -132,49 +96,13 @@ func (ch *channel) start(command string) {
 	})
 }
 
-// keepalive asks for a reply, so that a relay sees data go both ways.
-func keepalive(client *gossh.ServerConn) func() error {
+// ping asks for a reply, so that a relay sees data go both ways.
+func ping(client *gossh.ServerConn) func() error {
 	return func() error {
-		_, _, err := client.SendRequest("keepalive@openssh.com", true, nil)
+		_, _, err := client.SendRequest(keepalive, true, nil)
 		return err
 	}
 }
-
-func (ch *channel) Read(p []byte) (int, error) {
-	ch.firstRead.Do(func() {}) // waits for a peek, or rules one out
-	if ch.peeked {
-		ch.peeked = false
-		return copy(p, ch.firstByte[:]), nil
-	}
-	return ch.read(p)
-}
-
-func (ch *channel) read(p []byte) (int, error) {
-	ch.reads.mark()
-	n, err := ch.Channel.Read(p)
-	ch.reads.mark()
-	ch.conn.consumed.Add(int64(n))
-	if err != nil {
-		ch.inputOver.Store(true)
-		// A lost connection reads as the end of input too. Only writing tells them apart.
-		if _, lost := ch.SendRequest("keepalive@openssh.com", false, nil); lost != nil {
-			err = net.ErrClosed
-		}
-	}
-	return n, err
-}
-
-func (ch *channel) Write(p []byte) (int, error) { return ch.write(ch.Channel, p) }
-
-func (ch *channel) write(to io.Writer, p []byte) (int, error) {
-	ch.writes.mark()
-	defer ch.writes.mark()
-	return to.Write(p)
-}
-
-type stderr struct{ ch *channel }
-
-func (e stderr) Write(p []byte) (int, error) { return e.ch.write(e.ch.Stderr(), p) }
 
 // Hangup's errors can only say that the client has gone first.
 func (ch *channel) Hangup(status int) {

@@ -1,11 +1,13 @@
 package sshd
 
 import (
-	"net"
-	"slices"
+	"errors"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gliderlabs/ssh"
 	gossh "golang.org/x/crypto/ssh"
 	"golang.org/x/time/rate"
 
@@ -18,59 +20,70 @@ const maxChannels = 10
 // A conn is one SSH connection, which may carry several sessions.
 type conn struct {
 	*gate.Conn
-	sessions *session.Service
-	pace     *rate.Limiter
-	meter
-	overdrafts  chan struct{}
+	sessions    *session.Service
+	pace        *rate.Limiter
+	meter       meter
 	pastVersion bool // x/crypto has written its version line
+	channels    atomic.Int32
 
-	mu       sync.Mutex
-	channels []*channel
-	running  int // sessions
+	mu      sync.Mutex
+	running int // sessions
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.meter.Read(p)
+	if errors.Is(err, errUnclaimed) {
+		c.sessions.Metrics.Refused("no_session")
+		c.Close()
+	}
+	return n, err
+}
+
+func (c *conn) Write(p []byte) (int, error) {
+	if !c.pastVersion { // which peekOffer has sent
+		c.pastVersion = true
+		return len(p), nil
+	}
+	return c.meter.Write(p)
 }
 
 // SetDeadline does nothing. gliderlabs clears the deadline before every read
 // and write, and the gate and the console keep the time here.
 func (c *conn) SetDeadline(time.Time) error { return nil }
 
-// An address leads back to the connection from gliderlabs' wrapper around it.
-type address struct {
-	net.Addr
-	conn *conn
+func (c *conn) serveChannel(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
+	defer c.Recover()
+	if offer.ChannelType() != "session" {
+		c.refuse(offer, "forwarding", gossh.Prohibited, "this is a game server: it forwards nothing")
+		return
+	}
+	if c.channels.Add(1) > maxChannels {
+		c.channels.Add(-1)
+		c.refuse(offer, "channels", gossh.ResourceShortage, "at most "+strconv.Itoa(maxChannels)+" sessions on one connection")
+		return
+	}
+	defer c.channels.Add(-1)
+	accepted, requests, err := offer.Accept()
+	if err != nil {
+		return
+	}
+	ch := &channel{queue: c.meter.add(accepted, client), conn: c, client: client}
+	defer c.meter.remove(ch.queue)
+	for request := range requests {
+		ch.answer(request)
+	}
+	if ch.console != nil {
+		ch.console.Disconnected()
+	}
+	ch.session.Wait()
 }
-
-func (c *conn) RemoteAddr() net.Addr { return address{c.Conn.RemoteAddr(), c} }
 
 // refuse turns a channel down. That blocks while the client does not read.
 func (c *conn) refuse(offer gossh.NewChannel, label string, reason gossh.RejectionReason, message string) {
-	c.refusing.Add(1)
-	defer c.refusing.Add(-1)
+	c.meter.refusing.Add(1)
+	defer c.meter.refusing.Add(-1)
 	c.sessions.Metrics.Refused(label)
 	_ = offer.Reject(reason, message)
-}
-
-// add reports false if the connection has all the channels that it may.
-func (c *conn) add(ch *channel) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.channels) == maxChannels {
-		return false
-	}
-	c.channels = append(c.channels, ch)
-	return true
-}
-
-func (c *conn) remove(ch *channel) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.channels = slices.DeleteFunc(c.channels, func(other *channel) bool { return other == ch })
-}
-
-// accepted lists the channels that may have input.
-func (c *conn) accepted() []*channel {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(c.channels), func(ch *channel) bool { return !ch.accepted.Load() })
 }
 
 // countSessions marks the connection idle while it runs none.

@@ -19,49 +19,38 @@ const (
 	transport   = "ssh"
 	version     = "Guess"
 	versionLine = "SSH-2.0-" + version + "\r\n"
+	keepalive   = "keepalive@openssh.com"
 )
 
-// configKey finds a connection's configuration in its context.
-type configKey struct{}
-
 // Transport returns the SSH transport.
-func Transport(sessions *session.Service, keys hostkeys.Keys) (gate.Transport, error) {
-	var err error
-	if keys.Main, err = withoutSHA1(keys.Main); err != nil {
-		return gate.Transport{}, err
-	}
+func Transport(sessions *session.Service, keys hostkeys.Keys) gate.Transport {
 	overdrafts := make(chan struct{}, maxOverdrafts)
 	var memory memoryReleaser
-	server := &ssh.Server{
-		Version: version,
-		ConnCallback: func(ctx ssh.Context, c net.Conn) net.Conn {
-			config := newConfig(sessions.Hub)
-			chooseAlgorithms(config, keys, c.(*conn).peekOffer())
-			ctx.SetValue(configKey{}, config)
-			return c
-		},
-		ServerConfigCallback: func(ctx ssh.Context) *gossh.ServerConfig {
-			defer ctx.SetValue(configKey{}, nil) // x/crypto makes its own copy
-			return ctx.Value(configKey{}).(*gossh.ServerConfig)
-		},
-		ConnectionFailedCallback: func(failed net.Conn, err error) {
-			sessions.Metrics.Refused("handshake")
-			failed.RemoteAddr().(address).conn.Failed(transport, err)
-		},
-		ChannelHandlers: map[string]ssh.ChannelHandler{
-			"session": func(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
-				client.RemoteAddr().(address).conn.serveChannel(client, offer)
-			},
-			"default": func(_ *ssh.Server, client *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
-				client.RemoteAddr().(address).conn.refuse(offer, "forwarding", gossh.Prohibited, "this is a game server: it forwards nothing")
-			},
-		},
-	}
 	return gate.Transport{Name: transport, Refusal: refusal, Serve: func(admitted *gate.Conn) {
 		memory.count(1)
 		defer memory.count(-1)
-		server.HandleConn(&conn{Conn: admitted, sessions: sessions, pace: sessions.NewPace(), overdrafts: overdrafts})
-	}}, nil
+		c := &conn{Conn: admitted, sessions: sessions, pace: sessions.NewPace()}
+		c.meter = meter{socket: admitted, overdrafts: overdrafts}
+		c.server(keys).HandleConn(c)
+	}}
+}
+
+// server is for this connection alone, as its algorithms depend on the client.
+func (c *conn) server(keys hostkeys.Keys) *ssh.Server {
+	return &ssh.Server{
+		Version: version,
+		ServerConfigCallback: func(ssh.Context) *gossh.ServerConfig {
+			offered := c.peekOffer()
+			config := newConfig(c.sessions.Hub)
+			chooseAlgorithms(config, keys, offered)
+			return config
+		},
+		ConnectionFailedCallback: func(_ net.Conn, err error) {
+			c.sessions.Metrics.Refused("handshake")
+			c.Failed(transport, err)
+		},
+		ChannelHandlers: map[string]ssh.ChannelHandler{"default": c.serveChannel},
+	}
 }
 
 // refusal is a line for a person, and then the same as a disconnect message,

@@ -51,11 +51,8 @@ func (a *Admins) Check(fingerprint string, from netip.Addr, now time.Time) error
 	if fingerprint == "" {
 		return errNotAdmin
 	}
-	a.Refresh()
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	var err error = errNotAdmin
-	for _, g := range a.keys[fingerprint] {
+	for _, g := range a.grants(fingerprint) {
 		err = g.check(from, now)
 		if err == nil {
 			break
@@ -67,10 +64,14 @@ func (a *Admins) Check(fingerprint string, from netip.Addr, now time.Time) error
 // NeedsTouch reports whether a key is an admin's that, if it is a FIDO key, must
 // be touched. As with sshd, only no-touch-required on its line lifts that.
 func (a *Admins) NeedsTouch(fingerprint string) bool {
+	return slices.ContainsFunc(a.grants(fingerprint), func(g grant) bool { return !g.noTouch })
+}
+
+func (a *Admins) grants(fingerprint string) []grant {
 	a.Refresh()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return slices.ContainsFunc(a.keys[fingerprint], func(g grant) bool { return !g.noTouch })
+	return a.keys[fingerprint]
 }
 
 // Refresh is reload for a running server: a file that is gone means no admins.
