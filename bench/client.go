@@ -184,3 +184,38 @@ func (p *probe) closing(shut func() error) func() {
 		_ = shut()
 	}
 }
+
+// output runs one command, and checks that its output has what it should.
+func (p *probe) output(who int, command, want string) ([]byte, error) {
+	c, err := withoutPTY(p, who, command)
+	if err != nil {
+		return nil, err
+	}
+	defer c.hangUp()
+	output, err := io.ReadAll(c.out)
+	return output, cmp.Or(err, mustHave(command, output, want))
+}
+
+// download runs a command whose output is large, and must have at least so many lines.
+func (p *probe) download(who int, command string, least int) error {
+	c, err := withoutPTY(p, who, command)
+	if err != nil {
+		return err
+	}
+	defer c.hangUp()
+	var lines lineCounter
+	if _, err := io.Copy(&lines, c.out); err != nil {
+		return err
+	}
+	if int(lines) < least {
+		return fmt.Errorf("%s gave %d lines, and should give %d", command, lines, least)
+	}
+	return nil
+}
+
+type lineCounter int
+
+func (c *lineCounter) Write(p []byte) (int, error) {
+	*c += lineCounter(bytes.Count(p, []byte("\n")))
+	return len(p), nil
+}

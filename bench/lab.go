@@ -67,11 +67,16 @@ type setup struct {
 	peer string
 	// postgresNodes is the count of nodes that share a PostgreSQL database.
 	postgresNodes int
-	// players are in the database from the start, with ten games each.
-	players int
+	content
+	// throttled keeps the limit on costly queries, which goes with --max-rate.
+	throttled bool
+	slowDisk  bool
 	// admin makes the host one.
 	admin bool
 }
+
+// slowSync is what an fsync takes on a slow disk.
+const slowSync = 5 * time.Millisecond
 
 // prepare makes a setup's database, and returns the command line of its nodes.
 func (p *probe) prepare(s setup) (line []string, err error) {
@@ -80,16 +85,31 @@ func (p *probe) prepare(s setup) (line []string, err error) {
 	}
 	line = []string{
 		p.guess, "serve", "--ssh=0", "--telnet=0", "--web=0", "--metrics=0",
-		"--max-connections=0", "--max-per-address=0", "--max-rate=0",
+		"--max-connections=0", "--max-per-address=0",
+	}
+	if !s.throttled {
+		line = append(line, "--max-rate=0")
+	}
+	if s.slowDisk {
+		strace, err := exec.LookPath("strace")
+		if err != nil {
+			return nil, err
+		}
+		delay := fmt.Sprint("--inject=fsync,fdatasync:delay_exit=", slowSync.Microseconds())
+		line = append([]string{strace, "--daemonize", "--follow-forks", "--seccomp-bpf", "--output=/dev/null", "--trace=fsync,fdatasync", delay}, line...)
 	}
 	p.data = p.dir
 	switch {
 	case s.postgresNodes > 0:
-		var url string
-		url, err = p.postgresWith(s.players)
-		line = append(line, "--db", url)
+		p.db, err = p.postgresWith(s.content)
+		line = append(line, "--db", p.db)
 	case s.players > 0:
-		p.data, err = p.sqliteWith(s.players)
+		p.data, err = p.sqliteWith(s.content)
+		if err == nil && s.isUsedUp() {
+			err = os.CopyFS(p.dir, os.DirFS(p.data))
+			p.data = p.dir
+			syscall.Sync() // or the server's first fsync would write the whole copy
+		}
 	}
 	if s.admin {
 		admins := filepath.Join(p.dir, "admins")

@@ -3,6 +3,7 @@
 //
 //	go run -C bench .                               # every row
 //	go run -C bench . -rows 'stored|memory'         # some rows; -list names them
+//	go run -C bench . -update ../docs/performance.md # the rows in the manual
 //	go run -C bench . -rows room -profile /tmp/p    # and a profile for each
 //	go run -C bench . -runs 1 -scale 0.05           # only see that they work
 //	go run -C bench . -soak 10m                     # is memory flat?
@@ -33,6 +34,7 @@ var (
 	scale    = flag.Float64("scale", 1, "multiply all counts and times by this")
 	binary   = flag.String("guess", "", "measure this `binary`, and build none")
 	profiles = flag.String("profile", "", "in one more run, save a CPU or heap profile of guess serve for each row in this `folder`")
+	manual   = flag.String("update", "", "run the rows that the tables in this Markdown `file` have, and put the new figures in")
 	soakFor  = flag.Duration("soak", 0, "instead of the rows, keep a mixed load up for this long")
 )
 
@@ -50,7 +52,14 @@ func run() error {
 		return err
 	}
 	rows := slices.DeleteFunc(allRows(), func(r row) bool { return !wanted.MatchString(r.name) })
+	if *manual != "" {
+		if rows, err = inManual(rows); err != nil {
+			return err
+		}
+	}
 	switch {
+	case *manual != "" && *scale != 1:
+		return errors.New("the manual's rows name their sizes, so -update takes no -scale")
 	case flag.NArg() > 0 || *runs < 1 || *scale <= 0:
 		return errors.New("-runs and -scale are above 0, and there are no arguments; see -help")
 	case len(rows) == 0:

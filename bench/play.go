@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"time"
+
+	"guess.example.org/guess/game"
 )
 
 // playing has 1,000 players play on and on, in the phases paced and flat out.
@@ -195,4 +197,19 @@ func playingAlone(p *probe) error {
 	})
 	p.record("flat out", cpu, cost[cpu])
 	return err
+}
+
+// twisting times the start of games with a fresh twist, each of which has to be solved.
+func twisting(p *probe) error {
+	return p.measure("start", func() (int, error) {
+		const games = 100
+		return games, inParallel(games, 1, func(int) error {
+			c, err := overTelnet(p, host, "twist")
+			if err != nil {
+				return err
+			}
+			defer c.hangUp()
+			return cmp.Or(c.expect("Your guess?"), c.send("0"), c.expect(string(game.Higher)))
+		})
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ import (
 const (
 	thinking = "I'm thinking of a number..."
 	gotIt    = "You got it right"
+	stalled  = "is failing"
+	paused   = "paused"
 )
 
 var classicSpan = game.Span{Low: 1, High: game.ClassicMax}
@@ -38,6 +41,8 @@ type player struct {
 	style        style
 	left         game.Span
 	guesses, won int
+	// onReply, if set, is told how long each hint took.
+	onReply func(time.Duration)
 }
 
 // A style enters a guess, and leaves its hint unread.
@@ -78,15 +83,22 @@ func sloppy(p *player) (int, error) {
 
 // turn makes a guess, and reports whether it has won.
 func (p *player) turn() (bool, error) {
+	began := time.Now()
 	guess, err := p.style(p)
 	if err != nil {
 		return false, err
 	}
-	_, hint, err := p.await(string(game.Higher), string(game.Lower), gotIt)
-	if err != nil {
+	_, hint, err := p.await(string(game.Higher), string(game.Lower), gotIt, stalled, paused)
+	switch {
+	case err != nil:
 		return false, err
+	case hint == stalled || hint == paused:
+		return false, fmt.Errorf("the server said %q", hint)
+	case p.onReply != nil:
+		p.onReply(time.Since(began))
 	}
-	if p.guesses++; hint == gotIt {
+	p.guesses++
+	if hint == gotIt {
 		p.won++
 		return true, nil
 	}

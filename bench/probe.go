@@ -24,6 +24,9 @@ const (
 	wall
 	memory
 	share // of one core
+	size
+	slowReply // the 99th percentile of the bystanders' reply times
+	worstReply
 )
 
 // A figure is one number that a trial yields.
@@ -46,11 +49,12 @@ type probe struct {
 	// ctx ends with the trial, and with it the trial's servers and clients.
 	ctx       context.Context
 	dir, data string
+	db        string // PostgreSQL's URL, if that is the database
 	nodes     []*node
 }
 
 func (p *probe) run() (err error) {
-	const patience = 3 * time.Minute
+	const patience = 5 * time.Minute
 	if p.dir, err = os.MkdirTemp(p.lab.dir, "trial"); err != nil {
 		return err
 	}

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
-	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -60,7 +59,39 @@ func querying(p *probe) error {
 			return err
 		}
 	}
-	return p.timePlaces(lobby)
+	return cmp.Or(p.timePlaces(lobby), p.timeGroup(lobby))
+}
+
+const groupTable = "group CODE"
+
+// timeGroup times the table of a new group, whose 300 members have won a game each.
+func (p *probe) timeGroup(lobby *client) error {
+	if !p.wants(groupTable) {
+		return nil
+	}
+	reply, err := lobby.do("group new Class --json", "{")
+	if err != nil {
+		return err
+	}
+	code, err := codeIn(reply)
+	if err != nil {
+		return err
+	}
+	err = inParallel(scaled(300), aFew, func(i int) error {
+		c, err := overSSH(p, bystandersHost+i, "join "+code)
+		if err != nil {
+			return err
+		}
+		member := &player{client: c, style: searching, left: classicSpan}
+		return cmp.Or(c.expect("press Enter"), c.send(""), c.expect(lobbyPrompt), c.send(stored), c.expect(thinking), member.finish(flatOut))
+	})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(
+		p.repeat(groupTable, func() error { return p.ask(lobby, query{"group " + code, nameOf(bystandersHost)}) }),
+		lobby.send("group "+code+" delete"+lobby.enter+"yes"), lobby.expect(lobbyPrompt),
+	)
 }
 
 // timePlaces times the way back to the lobby after a game. It shows the player's
@@ -96,20 +127,7 @@ const (
 // copying exports all games, and backs the database up while it is being served.
 func copying(p *probe) error {
 	for _, command := range []string{exportCSV, exportJSON} {
-		export := func() error {
-			c, err := withoutPTY(p, host, command)
-			if err != nil {
-				return err
-			}
-			lines := 0
-			for scanner := bufio.NewScanner(c.out); scanner.Scan(); {
-				lines++
-			}
-			if games := gamesEach * p.trial.setup.players; lines < games {
-				return fmt.Errorf("%s gave %d lines for %d games", command, lines, games)
-			}
-			return nil
-		}
+		export := func() error { return p.download(host, command, gamesEach*p.trial.setup.players) }
 		err := p.measure(command, func() (int, error) {
 			peak, err := peakPSS(p.nodes[0].Process.Pid, export)
 			p.record(command, memory, peak)
@@ -125,8 +143,8 @@ func copying(p *probe) error {
 // proving plays a tournament flat out, exports it and verifies the export.
 func proving(seats int) func(*probe) error {
 	return func(p *probe) error {
-		const rounds = 5
-		r, err := p.openRoom(host, scaled(seats), rounds)
+		const rounds = 10
+		r, err := p.openRoom(host, scaled(seats), rounds, "")
 		for range rounds {
 			if err == nil {
 				_, err = r.playRound(func(int) func() { return flatOut })
@@ -136,21 +154,18 @@ func proving(seats int) func(*probe) error {
 			return err
 		}
 		var export []byte
-		fetch := func() error {
-			c, err := withoutPTY(p, host, "room "+r.code+" export")
-			if err != nil {
-				return err
-			}
-			defer c.hangUp()
-			export, err = io.ReadAll(c.out)
-			return cmp.Or(err, mustHave(roomExport, export, "digest"))
+		fetch := func() (err error) {
+			export, err = p.output(host, "room "+r.code+" export", "digest")
+			return err
 		}
 		if err := cmp.Or(fetch(), p.repeat(roomExport, fetch)); err != nil {
 			return err
 		}
-		command := p.command(p.guess, "verify", "-")
-		command.Stdin = bytes.NewReader(export)
-		return p.tool(verify, command)
+		p.record(roomExport, size, float64(len(export)))
+		if err := os.WriteFile(filepath.Join(p.dir, "export.json"), export, 0o600); err != nil {
+			return err
+		}
+		return p.tool(verify, p.command(p.guess, "verify", "export.json"))
 	}
 }
 

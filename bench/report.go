@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,13 +16,19 @@ import (
 )
 
 // A goal is met by a ratio to the peer, or by a figure that is under a bound.
-// Zero stands for no such way.
-type goal struct{ ratio, under float64 }
+// Zero stands for no such way. Plus is allowed on top of the ratio.
+type goal struct{ ratio, plus, under float64 }
+
+// longestReply bounds the worst reply, in a row of the bystanders' reply times.
+const longestReply = 0.25
 
 func (g goal) describe(m metric) string {
 	var ways []string
 	if g.ratio > 0 {
 		ways = append(ways, fmt.Sprintf("at most %gx", g.ratio))
+	}
+	if g.plus > 0 {
+		ways[0] += " plus " + m.format(g.plus)
 	}
 	if g.under > 0 {
 		ways = append(ways, "under "+m.format(g.under))
@@ -29,11 +36,13 @@ func (g goal) describe(m metric) string {
 	return strings.Join(ways, ", or ")
 }
 
-func (g goal) verdict(ours, peer float64) string {
+func (g goal) verdict(ours, peer, worst float64) string {
 	switch {
 	case g == goal{}:
 		return ""
-	case g.ratio > 0 && ours <= g.ratio*peer, g.under > 0 && ours < g.under:
+	case worst >= longestReply:
+		return "**missed**"
+	case g.ratio > 0 && ours <= g.ratio*peer+g.plus, g.under > 0 && ours < g.under:
 		return "met"
 	default:
 		return "**missed**"
@@ -44,9 +53,9 @@ func (m metric) format(value float64) string {
 	switch {
 	case m == share:
 		return threeDigits(100*value) + "%"
-	case m == memory && value < 1<<20:
+	case (m == memory || m == size) && value < 1<<20:
 		return threeDigits(value/(1<<10)) + " KB"
-	case m == memory:
+	case m == memory || m == size:
 		return threeDigits(value/(1<<20)) + " MB"
 	case value < 1e-3:
 		return threeDigits(value*1e6) + " us"
@@ -62,6 +71,9 @@ func threeDigits(x float64) string {
 }
 
 func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
@@ -73,11 +85,12 @@ type results struct {
 
 // report fails if a trial did. A missed goal is only a result.
 func (all results) report(rows []row, dir string) (failure error) {
+	measured := map[string]string{}
 	fmt.Println("| row | guess | beside | ratio | goal | result |\n| --- | ---: | --- | ---: | --- | --- |")
 	for _, r := range rows {
 		var ours, beside, ratio, verdict string
 		switch err := cmp.Or(all.failures[r.ours.trial], all.failures[r.peer.trial]); {
-		case errors.Is(err, errNoPostgres):
+		case errors.Is(err, exec.ErrNotFound):
 			verdict = "skipped: " + err.Error()
 		case err != nil:
 			verdict, failure = "**failed**", errors.New("some trials failed")
@@ -87,12 +100,18 @@ func (all results) report(rows []row, dir string) (failure error) {
 				peer = median(all.values[r.peer])
 				beside, ratio = r.beside+": "+all.describe(r.peer), threeDigits(value/peer)+"x"
 			}
-			verdict = r.goal.verdict(value, peer)
+			verdict = r.goal.verdict(value, peer, all.worstBeside(r.ours))
+			measured[r.name] = tableLine(r.name, ours, beside, ratio)
 		}
-		fmt.Printf("| %s |\n", strings.Join([]string{r.name, ours, beside, ratio, r.goal.describe(r.ours.metric), verdict}, " | "))
+		fmt.Println(tableLine(r.name, ours, beside, ratio, r.goal.describe(r.ours.metric), verdict))
 	}
 	machine, err := hardware(dir)
+	measured[machineRow] = tableLine(machineRow, machine)
+	measured[runsRow] = tableLine(runsRow, strconv.Itoa(*runs))
 	fmt.Printf("\n%s. Runs: %d, of which each figure is the median.\n", machine, *runs)
+	if *manual != "" {
+		err = errors.Join(err, updateManual(measured))
+	}
 	if *scale != 1 {
 		fmt.Printf("Counts and times were %g of those that the rows name.\n", *scale)
 	}
@@ -104,7 +123,18 @@ func (all results) describe(f figure) string {
 	if database := all.values[figure{f.trial, f.phase, postgresCPU}]; f.metric == cpu && database != nil {
 		text += " (and PostgreSQL " + cpu.format(median(database)) + ")"
 	}
+	if worst := all.worstBeside(f); worst > 0 {
+		text += " (worst " + worstReply.format(worst) + ")"
+	}
 	return text
+}
+
+// worstBeside is the worst reply that goes with a figure of slow replies, or else 0.
+func (all results) worstBeside(f figure) float64 {
+	if f.metric != slowReply {
+		return 0
+	}
+	return median(all.values[figure{f.trial, f.phase, worstReply}])
 }
 
 func hardware(dir string) (string, error) {

@@ -19,25 +19,32 @@ type room struct {
 }
 
 // openRoom seats the players whose numbers follow the host's.
-func (p *probe) openRoom(hostedBy, seats, rounds int) (*room, error) {
+func (p *probe) openRoom(hostedBy, seats, rounds int, options string) (*room, error) {
 	lobby, err := p.lobby(hostedBy)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := lobby.do(fmt.Sprintf("host --rounds %d --seconds 600 --break 600 --json", rounds), "{")
+	reply, err := lobby.do(fmt.Sprintf("host --rounds %d --seconds 600 --break 600 --json %s", rounds, options), "{")
 	if err != nil {
 		return nil, err
 	}
-	_, object, _ := strings.Cut(reply, "{") // after the echo
-	var made struct{ Code string }
-	if err := json.NewDecoder(strings.NewReader("{" + object)).Decode(&made); err != nil {
+	code, err := codeIn(reply)
+	if err != nil {
 		return nil, err
 	}
-	r := &room{code: made.Code, host: lobby, players: make([]*player, seats), rounds: rounds}
+	r := &room{code: code, host: lobby, players: make([]*player, seats), rounds: rounds}
 	return r, inParallel(seats, aFew, func(i int) (err error) {
 		r.players[i], err = p.join(hostedBy+1+i, r.code)
 		return err
 	})
+}
+
+// codeIn reads the code of a new room or group from a lobby's output.
+func codeIn(reply string) (string, error) {
+	_, object, _ := strings.Cut(reply, "{") // after the echo
+	var made struct{ Code string }
+	err := json.NewDecoder(strings.NewReader("{" + object)).Decode(&made)
+	return made.Code, err
 }
 
 func (p *probe) join(who int, code string) (*player, error) {
@@ -92,7 +99,7 @@ func (r *room) playRound(paceOf func(place int) func()) (guesses int, err error)
 		return 0, err
 	}
 	guesses, err = together(r.players, func(place int, p *player) error {
-		span, _, err := p.await(thinking)
+		span, _, err := p.await("Your guess?")
 		if err != nil {
 			return err
 		}
@@ -111,9 +118,9 @@ var roomPages = []string{"/rooms/", "/api/rooms/"}
 
 // contest plays 1,000 games at the pace of the other trials, in as many rounds
 // as that takes. Then it opens some more rounds, only to time that.
-func contest(seats, watchers int) func(*probe) error {
+func contest(seats, watchers int, options string) func(*probe) error {
 	return func(p *probe) error {
-		r, err := p.openRoom(host, scaled(seats), 100)
+		r, err := p.openRoom(host, scaled(seats), 100, options)
 		if err == nil && watchers > 0 {
 			err = p.addWatchers(r, scaled(watchers))
 		}

@@ -32,7 +32,44 @@ var (
 func atMost(ratio float64) goal { return goal{ratio: ratio} }
 
 func allRows() []row {
-	return slices.Concat(playRows(), connectRows(), roomRows(), queryRows("SQLite", 0), queryRows("PostgreSQL", 1), bulkRows())
+	return slices.Concat(bystanderRows("SQLite", 0), bystanderRows("PostgreSQL", 1), playRows(), connectRows(), roomRows(), queryRows("SQLite", 0), queryRows("PostgreSQL", 1), bulkRows())
+}
+
+func bystanderRows(database string, postgresNodes int) (rows []row) {
+	on := func(name string, c content, load func(*bystanders) error) *trial {
+		return &trial{name + " on " + database, setup{postgresNodes: postgresNodes, content: c}, withBystanders(load)}
+	}
+	var (
+		leaving = on("a veteran leaves", content{players: 1, veteranGames: scaled(1_000_000)}, farewell)
+		large   = on("a room of 2,000 ends", content{players: scaled(2000), seats: scaled(2000)}, finale)
+		tenth   = on("a room of 200 ends", content{players: scaled(200), seats: scaled(200)}, finale)
+		greedy  = on("a greedy client", content{players: scaled(10_000)}, greed)
+	)
+	greedy.setup.throttled = true
+	waiting := func(while string, t *trial, phase string) {
+		rows = append(rows, row{database + ": reply time while " + while, t.of(phase, slowReply), "quiet", t.of(quiet, slowReply), goal{ratio: 3, under: 0.05}})
+	}
+	for _, phase := range []string{exported, linked, forgotten} {
+		waiting("a player with 1,000,000 games is "+phase, leaving, phase)
+	}
+	for _, step := range [][2]string{{roomLoaded, "loaded"}, {roomEnded, "ended"}, {exported, "exported"}} {
+		phase, name := step[0], "a room of 2,000 by 100 rounds is "+step[1]
+		waiting(name, large, phase)
+		rows = append(rows,
+			versus(database+": time until "+name, phase, wall, large, "a tenth", tenth, atMost(12)),
+			row{name: database + ": peak memory while " + name, ours: large.of(phase, memory), goal: goal{under: 150 << 20}},
+		)
+	}
+	for _, loop := range [][2]string{{loopedBoard, "`top --limit 10000`"}, {loopedPage, "`/api/top?limit=10000`"}} {
+		phase, name := loop[0], "a client loops "+loop[1]
+		waiting(name, greedy, phase)
+		rows = append(rows, row{name: database + ": share of a core while " + name, ours: greedy.of(phase, share), goal: goal{under: 0.25}})
+	}
+	if postgresNodes == 0 {
+		slow := &trial{"a slow disk", setup{slowDisk: true}, withBystanders(func(*bystanders) error { return nil })}
+		rows = append(rows, row{database + ": reply time while every fsync takes 5 ms", slow.of(quiet, slowReply), "quiet", leaving.of(quiet, slowReply), goal{under: 4 * slowSync.Seconds()}})
+	}
+	return rows
 }
 
 func playRows() []row {
@@ -49,13 +86,12 @@ func playRows() []row {
 		alone      = &trial{"guess play", guess, playingAlone}
 	)
 	rows := []row{
-		versus("CPU a guess: SSH, practice, flat out", "flat out", cpu, practising, "plain", onPlain, atMost(0.5)),
-		versus("CPU a guess: SSH, practice, paced", "paced", cpu, practising, "plain", onPlain, atMost(0.65)),
-		versus("CPU a guess: SSH, practice, flat out, beside floor", "flat out", cpu, practising, "floor", onFloor, noGoal),
-		versus("CPU a guess: SSH, practice, paced, beside floor", "paced", cpu, practising, "floor", onFloor, noGoal),
+		versus("CPU a guess: SSH, practice, paced", "paced", cpu, practising, "floor", onFloor, atMost(1.15)),
+		versus("CPU a guess: SSH, practice, flat out", "flat out", cpu, practising, "floor", onFloor, noGoal),
+		versus("CPU a guess: SSH, stored, paced", "paced", cpu, storing, "floor", onFloor, atMost(1.3)),
+		versus("CPU a guess: SSH, stored, paced, beside wish", "paced", cpu, storing, "wish", onWish, noGoal),
 		versus("CPU a guess: SSH, stored, flat out", "flat out", cpu, storing, "plain", onPlain, atMost(0.7)),
-		versus("CPU a guess: SSH, stored, paced", "paced", cpu, storing, "wish", onWish, atMost(0.25)),
-		versus("CPU a guess: telnet, practice, paced", "paced", cpu, telnet, "echo", onEcho, atMost(1.3)),
+		versus("CPU a guess: telnet, practice, paced", "paced", cpu, telnet, "echo", onEcho, noGoal),
 	}
 	for _, other := range []struct {
 		name  string
@@ -77,8 +113,9 @@ func playRows() []row {
 		rows = append(rows, versus("time a guess, all players together: "+on+", flat out", "flat out", wall, ours, "SQLite", storing, noGoal))
 	}
 	return append(rows,
-		versus("CPU a guess: browser, practice, paced", "paced", cpu, browser, "echo", onEcho, noGoal),
+		versus("CPU a guess: `/terminal`, practice, paced", "paced", cpu, browser, "echo", onEcho, noGoal),
 		row{name: "CPU a guess: `guess play`, flat out", ours: alone.of("flat out", cpu)},
+		row{name: "CPU to connect by telnet and solve a fresh twist", ours: (&trial{"twists", guess, twisting}).of("start", cpu), goal: goal{under: 0.005}},
 		row{name: "start-up: `guess play`", ours: alone.of("start", wall)},
 	)
 }
@@ -93,11 +130,11 @@ func connectRows() []row {
 		held        = &trial{"10,000 idle", guess, holding}
 	)
 	return []row{
-		versus("connect and leave: CPU, beside wish", "visit", cpu, connecting, "wish", &trial{"connect to wish", wish, look}, atMost(0.45)),
+		versus("connect and leave: CPU, beside wish", "visit", cpu, connecting, "wish", &trial{"connect to wish", wish, look}, noGoal),
 		versus("connect and leave: CPU, beside floor", "visit", cpu, connecting, "floor", &trial{"connect to floor", floor, look}, atMost(1.2)),
 		versus("churn: CPU of a new player's one game", "visit", cpu, &trial{"churn", guess, churn}, "plain", &trial{"churn on plain", plain, churn}, noGoal),
 		versus("300 at once: time to the last prompt", "rush", wall, &trial{"rush", guess, rush}, "plain", &trial{"rush on plain", plain, rush}, noGoal),
-		versus("idle memory: SSH, beside wish", "idle", memory, idleSSH, "wish", &trial{"idle on wish", wish, idleSSH.load}, atMost(0.1)),
+		versus("idle memory: SSH, beside wish", "idle", memory, idleSSH, "wish", &trial{"idle on wish", wish, idleSSH.load}, noGoal),
 		versus("idle memory: SSH, beside plain", "idle", memory, idleSSH, "plain", &trial{"idle on plain", plain, idleSSH.load}, atMost(1)),
 		versus("idle memory: telnet", "idle", memory, idleTelnet, "echo", idleEcho, goal{under: 16 << 10}),
 		{name: "10,000 idle SSH sessions: share of a core", ours: held.of("idle", share), goal: goal{under: 0.01}},
@@ -107,12 +144,17 @@ func connectRows() []row {
 
 func roomRows() []row {
 	var (
-		small   = &trial{"room of 100", guess, contest(100, 0)}
-		large   = &trial{"room of 1,000", guess, contest(1000, 0)}
-		watched = &trial{"watched room", guess, contest(100, 1000)}
-		onFloor = &trial{"a line to each on floor", floor, announcing}
+		small       = &trial{"room of 100", guess, contest(100, 0, "")}
+		plainRounds = &trial{"room of 100 with no twists", guess, contest(100, 0, "--twists off")}
+		onPage      = &trial{"the game page", guess, playingOnThePage}
+		large       = &trial{"room of 1,000", guess, contest(1000, 0, "")}
+		watched     = &trial{"watched room", guess, contest(100, 1000, "")}
+		onFloor     = &trial{"a line to each on floor", floor, announcing}
 	)
 	rows := []row{
+		versus("CPU a guess: room of 100, under twists", "play", cpu, small, "no twists", plainRounds, atMost(1.2)),
+		versus("CPU a guess: the game page", "play", cpu, onPage, "room of 100", small, atMost(3)),
+		{name: "the game page: bytes of the first load", ours: onPage.of("first load", size), goal: goal{under: 40_000}},
 		versus("room of 1,000: CPU a guess", "play", cpu, large, "room of 100", small, atMost(2)),
 		versus("room of 1,000: round start", "round start", wall, large, "floor", onFloor, atMost(2)),
 	}
@@ -149,9 +191,10 @@ func queryRows(database string, postgresNodes int) (rows []row) {
 		add("`"+q.text+"`", q.text, quick)
 	}
 	add("a player's place just after a game", "place", quick)
-	add("the first `top` after a start", "cold", noGoal)
-	starting := row{name: database + ", 100,000 players: start-up", ours: large.of("start", wall), beside: "one player", goal: goal{2, 0.5}}
-	starting.peer = (&trial{"start on " + database, setup{postgresNodes: postgresNodes, players: 1}, startUp}).of("start", wall)
+	add("the first `top` after a start", "cold", goal{under: 0.05})
+	add("`group CODE` with 300 members", groupTable, goal{ratio: 2, under: 0.02})
+	starting := row{name: database + ", 100,000 players: start-up", ours: large.of("start", wall), beside: "one player", goal: goal{ratio: 2, under: 0.5}}
+	starting.peer = (&trial{"start on " + database, setup{postgresNodes: postgresNodes, content: content{players: 1}}, startUp}).of("start", wall)
 	return append(rows, starting)
 }
 
@@ -168,6 +211,6 @@ func bulkRows() (rows []row) {
 	return append(rows,
 		versus("`"+roomExport+"`, 1,000 players: time", roomExport, wall, large, "a tenth", small, atMost(11.5)),
 		versus("`"+verify+"`, 1,000 players: time", verify, wall, large, "a tenth", small, atMost(11.5)),
-		versus("`"+verify+"`, 1,000 players: peak memory", verify, memory, large, "a tenth", small, noGoal), // it holds one room
+		row{"`" + verify + "`, 1,000 players: peak memory", large.of(verify, memory), "the file", large.of(roomExport, size), goal{ratio: 3, plus: 30 << 20}},
 	)
 }

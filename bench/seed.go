@@ -2,18 +2,18 @@ package main
 
 import (
 	"cmp"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log"
 	"math/rand/v2"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"guess.example.org/guess/game"
+	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
@@ -21,21 +21,34 @@ import (
 
 const gamesEach = 10
 
-// once makes each seeded database one time only. Trials add next to nothing to it.
+// content is what a database holds from the start.
+type content struct {
+	// players have gamesEach games, all of today.
+	players int
+	// veteranGames are those of one more player.
+	veteranGames int
+	// seats is the size of a room that is in the last of its 100 rounds.
+	seats int
+}
+
+// isUsedUp reports whether a trial changes the content, and so needs a copy of its own.
+func (c content) isUsedUp() bool { return c.veteranGames > 0 || c.seats > 0 }
+
+// once makes each seeded database one time only.
 func (l *lab) once(s setup, seed func() (string, error)) (place string, err error) {
 	if place = l.seeded[s]; place == "" {
 		began := time.Now()
 		if place, err = seed(); err == nil {
 			l.seeded[s] = place
-			log.Printf("seeded %d players (%.1f s)", s.players, time.Since(began).Seconds())
+			log.Printf("seeded %+v (%.1f s)", s.content, time.Since(began).Seconds())
 		}
 	}
 	return place, err
 }
 
-// sqliteWith returns a data folder with players who have all played today.
-func (l *lab) sqliteWith(players int) (string, error) {
-	return l.once(setup{players: players}, func() (string, error) {
+// sqliteWith returns a data folder with some content.
+func (l *lab) sqliteWith(c content) (string, error) {
+	return l.once(setup{content: c}, func() (string, error) {
 		dir, err := os.MkdirTemp(l.dir, "seeded")
 		if err != nil {
 			return "", err
@@ -46,33 +59,92 @@ func (l *lab) sqliteWith(players int) (string, error) {
 		}
 		var ids []int64
 		err = db.Write(func(tx store.Tx) (err error) {
-			ids, err = addPlayers(tx, players)
+			ids, err = addPlayers(tx, c.players)
 			return err
 		})
 		for round := 0; round < gamesEach && err == nil; round++ {
 			err = cmp.Or(l.ctx.Err(), db.Write(func(tx store.Tx) error { return addRound(tx, round, ids) }))
 		}
-		return dir, errors.Join(err, db.Tally(l.ctx), db.Close())
+		if err == nil && c.veteranGames > 0 {
+			err = db.Write(func(tx store.Tx) error { return addVeteran(tx, c.veteranGames) })
+		}
+		if err == nil && c.seats > 0 {
+			err = db.Write(func(tx store.Tx) error { return addRoom(tx, ids[:c.seats]) })
+		}
+		err = errors.Join(err, db.Tally(l.ctx), db.Close())
+		// See finale.
+		return dir, errors.Join(err, runSQL("sqlite", store.Path(dir), "UPDATE rooms SET finished = 1"))
 	})
 }
 
 func addPlayers(tx store.Tx, count int) (ids []int64, err error) {
-	now := time.Now()
-	for who := range count {
-		player, err := tx.AddPlayer(store.Name{Text: nameOf(who), Key: nameOf(who)}, "", now)
-		if err != nil {
-			return nil, err
-		}
-		fingerprint := fmt.Sprintf("SHA256:%043d", who) // only the host connects
-		if who == host {
-			fingerprint = access.Fingerprint(keyOf(host).PublicKey())
-		}
-		if err := tx.AddKey(player.ID, fingerprint, now); err != nil {
-			return nil, err
-		}
-		ids = append(ids, player.ID)
+	ids = make([]int64, count)
+	for who := 0; who < count && err == nil; who++ {
+		ids[who], err = addPlayer(tx, who)
 	}
-	return ids, nil
+	return ids, err
+}
+
+func addPlayer(tx store.Tx, who int) (id int64, err error) {
+	player, err := tx.AddPlayer(store.Name{Text: nameOf(who), Key: nameOf(who)}, "", time.Now())
+	if err != nil {
+		return 0, err
+	}
+	fingerprint := fmt.Sprintf("SHA256:%043d", who) // the others never connect
+	if who == host || who == veteran {
+		fingerprint = access.Fingerprint(keyOf(who).PublicKey())
+	}
+	return player.ID, tx.AddKey(player.ID, fingerprint, time.Now())
+}
+
+func addVeteran(tx store.Tx, count int) error {
+	id, err := addPlayer(tx, veteran)
+	for first := 0; first < count && err == nil; first += store.Piece {
+		games := make([]store.Game, min(store.Piece, count-first))
+		for i := range games {
+			games[i] = store.NewGame(fmt.Sprintf("v%025x", first+i), id, randomGame(), false, time.Now())
+		}
+		err = tx.AddGames(games)
+	}
+	return err
+}
+
+const seededRoom = "BCDFGH"
+
+// addRoom stores a room that is paused in its last round. Everybody has won all
+// the others, and the first player is its host.
+func addRoom(tx store.Tx, players []int64) (err error) {
+	settings := tournament.Defaults
+	settings.Rounds = tournament.MaxRounds
+	now, stored := time.Now().UnixMilli(), 0
+	state := tournament.New(settings, "seed")
+	var events []tournament.Event
+	apply := func(e tournament.Event) {
+		e.At = now
+		events, err = append(events, e), cmp.Or(err, state.Apply(e))
+	}
+	command := func(kind tournament.Kind) { apply(tournament.Event{Kind: kind, By: tournament.PlayerID(players[0])}) }
+	const holder = "0123456789abcdef/1"
+	for _, id := range players {
+		apply(tournament.Event{Kind: tournament.Sit, Player: tournament.PlayerID(id), Holder: holder})
+	}
+	command(tournament.Start)
+	for round := 1; round <= settings.Rounds && err == nil; round++ {
+		command(tournament.Next)
+		for _, seat := range state.Seats {
+			for err == nil && round < settings.Rounds && !seat.Play(round).Done() {
+				hunt := state.Hunt(seat, round)
+				apply(tournament.Event{Kind: tournament.Guess, Player: seat.Player, Holder: holder, Round: round, Turn: len(hunt.Guesses) + 1, Number: hunt.Left.Median()})
+			}
+		}
+		if round == settings.Rounds {
+			command(tournament.Pause)
+		}
+		err = cmp.Or(err, tx.AddEvents(seededRoom, stored, events))
+		stored, events = stored+len(events), events[:0]
+	}
+	_, addErr := tx.AddRoom(store.Room{Code: seededRoom, Host: players[0], Settings: settings, Seed: state.Seed, CreatedAt: now})
+	return cmp.Or(err, addErr)
 }
 
 // addRound gives each player a game, in random order: games that lay together
@@ -93,47 +165,62 @@ func randomGame() game.Result {
 	return game.Result{Mode: game.ModeClassic, Hunt: hunt}
 }
 
-var errNoPostgres = errors.New("PostgreSQL is not installed")
-
 // postgresWith returns the URL of a database: a new one, or a copy of sqliteWith's.
-func (l *lab) postgresWith(players int) (string, error) {
+func (l *lab) postgresWith(c content) (url string, err error) {
 	if l.postgres == nil {
 		postgres, err := servertest.LaunchPostgres()
-		if errors.Is(err, exec.ErrNotFound) {
-			return "", errNoPostgres
-		} else if err != nil {
+		if err != nil {
 			return "", err
 		}
 		l.postgres = postgres
 	}
-	if players == 0 {
+	if c.players == 0 {
 		return l.postgres.CreateDatabase()
 	}
-	data, err := l.sqliteWith(players)
+	url, err = l.once(setup{postgresNodes: 1, content: c}, func() (string, error) { return l.moveToPostgres(c) })
+	if err != nil || !c.isUsedUp() {
+		return url, err
+	}
+	server, original := path.Split(url)
+	name := fmt.Sprint("copy", rand.Uint32())
+	return server + name, runSQL("pgx", server+"postgres", "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+original)
+}
+
+func (l *lab) moveToPostgres(c content) (url string, err error) {
+	data, err := l.sqliteWith(c)
 	if err != nil {
 		return "", err
 	}
-	return l.once(setup{postgresNodes: 1, players: players}, func() (string, error) {
-		url, err := l.postgres.CreateDatabase()
-		if err != nil {
-			return "", err
-		}
-		if output, err := exec.CommandContext(l.ctx, l.guess, "move", "--data", data, "--db", url).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("guess move: %w: %s", err, output)
-		}
-		return url, l.settlePostgres(url)
-	})
+	if url, err = l.postgres.CreateDatabase(); err != nil {
+		return "", err
+	}
+	if _, err := store.Move(data, url); err != nil {
+		return "", err
+	}
+	// PostgreSQL would soon do these by itself, during some other trial.
+	err = runSQL("pgx", url, "VACUUM ANALYZE", "CHECKPOINT")
+	return url, errors.Join(err, os.Remove(filepath.Join(data, "guess.moved")))
 }
 
-// settlePostgres does now what PostgreSQL would soon do by itself, during some other trial.
-func (l *lab) settlePostgres(url string) error {
-	conn, err := pgx.Connect(l.ctx, url)
+func runSQL(driver, address string, statements ...string) error {
+	db, err := sql.Open(driver, address)
 	if err != nil {
 		return err
 	}
-	_, vacuumErr := conn.Exec(l.ctx, "VACUUM ANALYZE")
-	_, err = conn.Exec(l.ctx, "CHECKPOINT")
-	return errors.Join(vacuumErr, err, conn.Close(l.ctx))
+	for _, statement := range statements {
+		if err == nil {
+			_, err = db.Exec(statement)
+		}
+	}
+	return errors.Join(err, db.Close())
+}
+
+// runSQL changes the trial's database behind the server's back.
+func (p *probe) runSQL(statement string) error {
+	if p.db != "" {
+		return runSQL("pgx", p.db, statement)
+	}
+	return runSQL("sqlite", store.Path(p.data)+"?_pragma=busy_timeout(5000)", statement)
 }
 
 func (l *lab) postgresTime() (float64, error) {

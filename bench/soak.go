@@ -141,7 +141,7 @@ func browse(p *probe, who int) error {
 // holdTournament has a watcher and a player drop out before the last round.
 func holdTournament(p *probe, who int) error {
 	const seats = 20
-	r, err := p.openRoom(who*(seats+1), seats, 2)
+	r, err := p.openRoom(who*(seats+1), seats, 2, "")
 	if err != nil {
 		return err
 	}
