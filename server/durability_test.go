@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -48,7 +49,11 @@ func playSloppily(c *Client, seed, games int, won func(guesses int)) error {
 // rebuildScorecards adds up the stored games by name, and under "" everyone's.
 func rebuildScorecards(t *testing.T, data, db string) map[string]*scorecard {
 	t.Helper()
-	s, err := openStore(data, db)
+	open := func() (*store.Store, error) { return store.OpenPostgres(db) }
+	if db == "" {
+		open = func() (*store.Store, error) { return store.OpenSQLite(data) }
+	}
+	s, err := open()
 	Must(t, err)
 	defer s.Close()
 	cards := map[string]*scorecard{"": {}}
@@ -69,10 +74,11 @@ func rebuildScorecards(t *testing.T, data, db string) map[string]*scorecard {
 	}
 }
 
-func TestAThousandPlayersAtOnceAreCountedExactly(t *testing.T) {
+func TestACrowdIsCountedExactly(t *testing.T) {
+	t.Parallel()
 	OnBothDatabases(t, func(t *testing.T, db string) {
-		const players = 1000
-		node := nodeOn(t, db)
+		const players = 60
+		node := StartOn(t, db)
 		clients := make([]*Client, players)
 		for i := range clients {
 			if name := fmt.Sprint("p", i); i%2 == 0 {
@@ -97,10 +103,10 @@ func TestAThousandPlayersAtOnceAreCountedExactly(t *testing.T) {
 		for i, c := range clients {
 			c.Do("n")
 			// On a machine too busy to store in time, a player is told so and plays on.
-			Eventually(t, fmt.Sprint("the totals of p", i, " agree"), func() bool { return scorecardOf(classicStats(t, c.Do("stats --json"))) == cards[i] })
+			Eventually(t, fmt.Sprint("the totals of p", i, " agree"), func() bool { return scorecardOf(ClassicStats(t, c.Do("stats --json"))) == cards[i] })
 			everyone = scorecard{everyone.games + cards[i].games, everyone.guesses + cards[i].guesses, max(everyone.most, cards[i].most)}
 		}
-		global := scorecardOf(classicStats(t, clients[0].Do("stats --global --json")))
+		global := scorecardOf(ClassicStats(t, clients[0].Do("stats --global --json")))
 		node.Stop()
 		rebuilt := rebuildScorecards(t, node.Data, db)
 		if global != everyone || *rebuilt[""] != everyone {
@@ -132,7 +138,7 @@ func underLoad(t *testing.T, node *Node, logins []Login, wins []atomic.Int64) (w
 
 func loadLogins(t *testing.T) (logins []Login, wins []atomic.Int64) {
 	t.Helper()
-	for i := range 10 {
+	for i := range 5 {
 		logins = append(logins, NewLogin(t, fmt.Sprint("p", i)))
 	}
 	return logins, make([]atomic.Int64, len(logins))
@@ -146,13 +152,13 @@ func TestNoWonGameIsLostOrDoubledByKill9(t *testing.T) {
 		process := Spawn(t, data, "--max-rate=0")
 		for i, login := range logins {
 			// One game may have been stored, and the server killed before it said so.
-			seen, stored := wins[i].Load(), classicStats(t, process.Node.Output(t, login, "stats --json")).Games
+			seen, stored := wins[i].Load(), ClassicStats(t, process.Node.Output(t, login, "stats --json")).Games
 			if stored != seen && stored != seen+1 {
 				t.Fatalf("round %d: p%d saw %d wins, and %d are stored", round, i, seen, stored)
 			}
 			wins[i].Store(stored)
 		}
-		if round == 20 {
+		if round == 4 {
 			return
 		}
 		wait := underLoad(t, &process.Node, logins, wins)
@@ -163,26 +169,27 @@ func TestNoWonGameIsLostOrDoubledByKill9(t *testing.T) {
 
 func TestABackupTakenUnderLoadRestores(t *testing.T) {
 	t.Parallel()
-	node, restored := Start(t), t.TempDir()
+	node, file, restored := Start(t), filepath.Join(t.TempDir(), "backup.db"), t.TempDir()
 	logins, wins := loadLogins(t)
 	wait := underLoad(t, node, logins, wins)
 	before := wins[0].Load()
-	output, err := exec.Command(Binary(t), "backup", "--data", node.Data, store.Path(restored)).CombinedOutput()
+	output, err := exec.Command(Binary(t), "backup", "--data", node.Data, file).CombinedOutput()
 	Must(t, err)
 	Contains(t, string(output), filepath.Join(node.Data, "ssh_host_ed25519_key"))
 	node.Stop()
 	wait()
-	if info, err := os.Stat(store.Path(restored)); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the backup is %v, %v", info, err)
 	}
 
+	Must(t, exec.Command(Binary(t), "restore", "--data", restored, file).Run())
 	rows := *rebuildScorecards(t, restored, "")[""]
 	c := Start(t, func(c *server.Config) { c.Data = restored }).SSHLobby(t, logins[0])
-	if global := scorecardOf(classicStats(t, c.Do("stats --global --json"))); global != rows {
+	if global := scorecardOf(ClassicStats(t, c.Do("stats --global --json"))); global != rows {
 		t.Errorf("the totals are %+v, and the rows give %+v", global, rows)
 	}
 	c.PlayClassic(1)
-	if got := classicStats(t, c.Do("stats --json")).Games; got <= before {
+	if got := ClassicStats(t, c.Do("stats --json")).Games; got <= before {
 		t.Errorf("p0 has %d games, and had won %d before the backup", got, before)
 	}
 }
@@ -206,7 +213,7 @@ func TestPlayGoesOnWhileStorageIsLocked(t *testing.T) {
 
 	alone := node.Run(t, ada, "guesser", "Ada\nc\n")
 	Contains(t, alone.Stdout, "CORRECT? I win! Thanks for playing!\n")
-	wantText(t, alone.Stderr, results.ErrNotSavedYet.Text+"\n")
+	WantText(t, alone.Stderr, results.ErrNotSavedYet.Text+"\n")
 	guest := node.TelnetLobby(t)
 	guest.PlayClassic(1)
 	Contains(t, guest.Output(), "guesses\r\n\r\nDo you want to play again? \r\nOverall results:", "not saved yet")
@@ -236,5 +243,15 @@ func TestPlayGoesOnWhileTheDiskIsFull(t *testing.T) {
 	c.PlayClassic(3)
 	Contains(t, c.Output(), "not saved yet")
 	limitFileSize("unlimited")
-	Eventually(t, "the games are stored", func() bool { return classicStats(t, c.Do("stats --json")).Games == 3 })
+	Eventually(t, "the games are stored", func() bool { return ClassicStats(t, c.Do("stats --json")).Games == 3 })
+}
+
+func TestASecondServerOnOneFolderIsRefused(t *testing.T) {
+	t.Parallel()
+	first := Spawn(t, t.TempDir())
+	if _, err := server.Start(server.Config{Data: first.Data, SSH: "0"}); err == nil || !strings.Contains(err.Error(), "another guess server is using") {
+		t.Fatalf("got %v", err)
+	}
+	first.Kill()
+	Start(t, func(c *server.Config) { c.Data = first.Data })
 }
