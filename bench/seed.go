@@ -109,7 +109,7 @@ func addVeteran(tx store.Tx, count int) error {
 	return err
 }
 
-const seededRoom = "BCDFGH"
+const seededRoom = "BCDFG"
 
 // addRoom stores a room that is paused in its last round. Everybody has won all
 // the others, and the first player is its host.
