@@ -132,9 +132,11 @@ func TestAnEmptiedOrMissingDatabaseIsNoNewServer(t *testing.T) {
 		write(t, store.Path(dir), make([]byte, size))
 		wantRefusal(t, dir, fmt.Sprint(size, " bytes"), "guess restore")
 	}
-	dir := t.TempDir()
-	write(t, logOf(dir), []byte("commits"))
-	wantRefusal(t, dir, "missing", "guess restore")
+	for _, log := range []string{"commits", ""} { // a log that was just emptied is a witness too
+		dir := t.TempDir()
+		write(t, logOf(dir), []byte(log))
+		wantRefusal(t, dir, "missing", "guess restore")
+	}
 }
 
 func TestWritesFailOnceTheFileIsGone(t *testing.T) {

@@ -56,7 +56,7 @@ func (f *sqliteFile) createIfMissing() error {
 	if _, err := os.Stat(Path(f.dir)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if sizeOf(logPath(f.dir)) > 0 {
+	if _, err := os.Stat(logPath(f.dir)); err == nil {
 		return fmt.Errorf("it is missing, but its log is there; delete %s to start empty, or %s", logPath(f.dir), restoreAdvice)
 	}
 	return copyDatabase(context.Background(), "file::memory:?mode=memory", Path(f.dir), nil)

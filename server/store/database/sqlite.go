@@ -93,9 +93,14 @@ func (db *DB) TrimLog() {
 	if db.file == nil {
 		return
 	}
+	large := sizeOf(logPath(db.file.dir)) > maxLogSize
+	if large && db.file.check() == nil {
+		// This does the copying, and unlike eraseLog lets writers go on meanwhile.
+		_, _ = db.pool.Exec("PRAGMA wal_checkpoint(PASSIVE)")
+	}
 	db.writer.turn <- struct{}{}
 	defer func() { <-db.writer.turn }()
-	if db.file.logHoldsErased || sizeOf(logPath(db.file.dir)) > maxLogSize {
+	if large || db.file.logHoldsErased {
 		db.eraseLog()
 	}
 }
