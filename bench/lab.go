@@ -135,7 +135,7 @@ func (p *probe) command(line ...string) *exec.Cmd {
 }
 
 // startNode returns once the server has printed a line: the address of a peer,
-// or the banner of guess, which has logged its addresses by then.
+// or the banner of guess.
 func (p *probe) startNode(line []string) error {
 	logFile, err := os.CreateTemp(p.dir, "log")
 	if err != nil {
@@ -156,12 +156,18 @@ func (p *probe) startNode(line []string) error {
 		n.SSH, n.Telnet = strings.TrimSpace(first), strings.TrimSpace(first)
 		return nil
 	}
-	logged, err := os.ReadFile(logFile.Name())
-	for event := range bytes.Lines(logged) {
-		if bytes.Contains(event, []byte(`"message":"listening"`)) {
-			return json.Unmarshal(event, n)
+	// The log is written in the background, and so may be a moment behind.
+	var logged []byte
+	for tries := 0; tries < 500 && err == nil; tries++ {
+		logged, err = os.ReadFile(logFile.Name())
+		for event := range bytes.Lines(logged) {
+			if bytes.HasSuffix(event, []byte(`"message":"listening"}`+"\n")) {
+				return json.Unmarshal(event, n)
+			}
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
+	logged, _ = os.ReadFile(logFile.Name())
 	return errors.Join(fmt.Errorf("%s did not start: %s", line[0], logged), err)
 }
 

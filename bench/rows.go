@@ -56,7 +56,8 @@ func bystanderRows(database string, postgresNodes int) (rows []row) {
 		phase, name := step[0], "a room of 2,000 by 100 rounds is "+step[1]
 		waiting(name, large, phase)
 		rows = append(rows,
-			versus(database+": time until "+name, phase, wall, large, "a tenth", tenth, atMost(12)),
+			row{name: database + ": time until " + name, ours: large.of(phase, wall)},
+			versus(database+": time until "+name+", beside a tenth", phase, wall, large, "a tenth", tenth, atMost(12)),
 			row{name: database + ": peak memory while " + name, ours: large.of(phase, memory), goal: goal{under: 150 << 20}},
 		)
 	}
@@ -154,7 +155,7 @@ func roomRows() []row {
 	rows := []row{
 		versus("CPU a guess: room of 100, under twists", "play", cpu, small, "no twists", plainRounds, atMost(1.2)),
 		versus("CPU a guess: the game page", "play", cpu, onPage, "room of 100", small, atMost(3)),
-		{name: "the game page: bytes of the first load", ours: onPage.of("first load", size), goal: goal{under: 40_000}},
+		{name: "the game page: bytes of the first load", ours: onPage.of("first load", size), goal: goal{under: 40 << 10}},
 		versus("room of 1,000: CPU a guess", "play", cpu, large, "room of 100", small, atMost(2)),
 		versus("room of 1,000: round start", "round start", wall, large, "floor", onFloor, atMost(2)),
 	}

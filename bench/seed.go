@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"guess.example.org/guess/game"
@@ -62,8 +63,8 @@ func (l *lab) sqliteWith(c content) (string, error) {
 			ids, err = addPlayers(tx, c.players)
 			return err
 		})
-		for round := 0; round < gamesEach && err == nil; round++ {
-			err = cmp.Or(l.ctx.Err(), db.Write(func(tx store.Tx) error { return addRound(tx, round, ids) }))
+		if err == nil {
+			err = db.Write(func(tx store.Tx) error { return addGames(tx, ids) })
 		}
 		if err == nil && c.veteranGames > 0 {
 			err = db.Write(func(tx store.Tx) error { return addVeteran(tx, c.veteranGames) })
@@ -147,14 +148,19 @@ func addRoom(tx store.Tx, players []int64) (err error) {
 	return cmp.Or(err, addErr)
 }
 
-// addRound gives each player a game, in random order: games that lay together
-// by player would flatter every cache.
-func addRound(tx store.Tx, round int, players []int64) error {
-	now, games := time.Now(), make([]store.Game, len(players))
-	for i, who := range rand.Perm(len(players)) {
-		games[i] = store.NewGame(fmt.Sprintf("%026x", round*len(players)+i), players[who], randomGame(), false, now)
+// addGames gives each player their games. Players come 50 at a time, as a class
+// does, and the games of those are in random order.
+func addGames(tx store.Tx, players []int64) error {
+	for class := range slices.Chunk(players, 50) {
+		games := make([]store.Game, gamesEach*len(class))
+		for i, place := range rand.Perm(len(games)) {
+			games[place] = store.NewGame(fmt.Sprintf("%016x%010x", class[0], place), class[i%len(class)], randomGame(), false, time.Now())
+		}
+		if err := tx.AddGames(games); err != nil {
+			return err
+		}
 	}
-	return tx.AddGames(games)
+	return nil
 }
 
 func randomGame() game.Result {
