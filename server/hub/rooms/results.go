@@ -52,11 +52,12 @@ func (r *Room) storeResults() error {
 }
 
 // games returns a piece of the room's games, and where the next piece begins.
-// Positions run through all seats of round 1, then of round 2, and so on.
+// Positions run through the rounds of each seat in turn, so that a piece changes
+// the totals of few players.
 func (r *Room) games(position int) (games []store.Game, next int) {
 	s := r.state
 	for ; position < s.Round()*len(s.Seats) && len(games) < store.Piece; position++ {
-		number, seat := position/len(s.Seats)+1, s.Seats[position%len(s.Seats)]
+		number, seat := position%s.Round()+1, s.Seats[position/s.Round()]
 		round := s.Rounds[number-1]
 		if seat.Play(number) != nil && !round.Void && !seat.Kicked {
 			id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, number, seat.Number)
