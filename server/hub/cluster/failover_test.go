@@ -1,8 +1,11 @@
 package cluster_test
 
 import (
+	"io"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
@@ -96,6 +99,19 @@ func TestALostAnswerToACommitGoesUnnoticed(t *testing.T) {
 	}
 }
 
+func failedCommits(t *testing.T, node *Node) string {
+	t.Helper()
+	response, err := http.Get("http://" + node.Metrics + "/metrics")
+	Must(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	Must(t, err)
+	_, rest, _ := strings.Cut(string(page), "\nguess_commit_failures_total ")
+	count, _, _ := strings.Cut(rest, "\n")
+	time.Sleep(100 * time.Millisecond) // the page is long
+	return count
+}
+
 func TestACommitOfUnknownOutcomeCountsOnce(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
@@ -113,10 +129,11 @@ func TestACommitOfUnknownOutcomeCountsOnce(t *testing.T) {
 	relay.SwitchTo(t, db)
 	ada.Expect(`Your guess of ` + guess + ` came through after all:\n(higher|lower)`)
 
-	relay.LoseCommitAnswer("classic", true)
+	failures := failedCommits(t, r.Node)
+	relay.LoseCommitAnswer("INSERT INTO games", true)
 	guesses := casual.PlayClassic(1)
 	Contains(t, casual.Output(), "not saved yet")
-	Eventually(t, "the game is known to have failed", func() bool { return strings.Contains(r.Log.String(), "did not confirm") })
+	Eventually(t, "the node stops asking what became of it", func() bool { return failedCommits(t, r.Node) != failures })
 	relay.SwitchTo(t, db)
 	awaitRecovery(t, r.Node)
 
