@@ -1,7 +1,7 @@
 package console
 
 import (
-	"sync"
+	"math"
 	"sync/atomic"
 	"time"
 )
@@ -16,7 +16,6 @@ type watchdog struct {
 	stallArmed   atomic.Bool
 	stopped      atomic.Bool
 
-	mu                    sync.Mutex
 	idleTimer, stallTimer *time.Timer
 }
 
@@ -36,18 +35,22 @@ func age(since *atomic.Int64) time.Duration {
 // Watch ends the session once it has waited idle for input, or stall for the
 // client to take output. Zero means no limit. Call it before any I/O.
 func (c *Console) Watch(idle, stall time.Duration) {
-	c.watchdog.idle, c.watchdog.stall = idle, stall
+	w := &c.watchdog
+	w.idle, w.stall = idle, stall
+	w.idleTimer = time.AfterFunc(math.MaxInt64, c.checkIdle)
+	w.stallTimer = time.AfterFunc(math.MaxInt64, c.checkStall)
 	if idle > 0 {
-		c.checkIdle()
+		w.idleTimer.Reset(idle)
 	}
 }
 
 func (c *Console) checkIdle() {
 	w := &c.watchdog
-	if left := w.idle - age(&w.waitingSince); left > 0 {
-		w.schedule(&w.idleTimer, left, c.checkIdle)
-	} else {
+	left := w.idle - age(&w.waitingSince)
+	if left <= 0 {
 		c.end(ErrIdle)
+	} else if !w.stopped.Load() {
+		w.idleTimer.Reset(left)
 	}
 }
 
@@ -55,7 +58,7 @@ func (c *Console) watchWrite(write func()) {
 	w := &c.watchdog
 	w.writingSince.Store(uptime())
 	if w.stall > 0 && !w.stallArmed.Swap(true) {
-		w.schedule(&w.stallTimer, w.stall, c.checkStall)
+		w.stallTimer.Reset(w.stall)
 	}
 	write()
 	w.writingSince.Store(0)
@@ -70,25 +73,14 @@ func (c *Console) checkStall() {
 		c.cancel(ErrStalled)
 		c.stream.Abort()
 	case blocked > 0 && !w.stallArmed.Swap(true):
-		w.schedule(&w.stallTimer, w.stall-blocked, c.checkStall)
-	}
-}
-
-func (w *watchdog) schedule(timer **time.Timer, after time.Duration, check func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.stopped.Load() {
-		*timer = time.AfterFunc(after, check)
+		w.stallTimer.Reset(w.stall - blocked)
 	}
 }
 
 func (w *watchdog) stop() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.stopped.Store(true)
-	for _, timer := range []*time.Timer{w.idleTimer, w.stallTimer} {
-		if timer != nil {
-			timer.Stop()
-		}
+	if w.idleTimer != nil {
+		w.idleTimer.Stop()
+		w.stallTimer.Stop()
 	}
 }

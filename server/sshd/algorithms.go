@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,7 @@ import (
 // No list has SHA-1 or CBC. The plain MAC is for Dropbear, and the CTR ciphers for paramiko.
 var (
 	keyExchanges = []string{gossh.KeyExchangeMLKEM768X25519, gossh.KeyExchangeCurve25519, "curve25519-sha256@libssh.org"}
-	// fipsKeyExchanges are only for clients that have none of the others.
+	// fipsKeyExchanges are not shown to a client that has one of the others.
 	fipsKeyExchanges = []string{gossh.KeyExchangeECDHP256, gossh.KeyExchangeECDHP384, gossh.KeyExchangeECDHP521, gossh.KeyExchangeDH14SHA256}
 	ciphers          = []string{
 		gossh.CipherChaCha20Poly1305, gossh.CipherAES128GCM, gossh.CipherAES256GCM, gossh.CipherAES128CTR, gossh.CipherAES256CTR,
@@ -27,8 +28,9 @@ var (
 )
 
 const (
-	// offerTime is how long we wait for a client's algorithms. It may be waiting for ours.
-	offerTime = 3 * time.Second
+	// offerTime is how long we wait for a client's algorithms. Java on a busy
+	// machine takes seconds to list them, and a rare client waits for ours.
+	offerTime = 15 * time.Second
 	maxOffer  = 16 << 10
 )
 
@@ -44,16 +46,19 @@ type offer struct {
 func (c *conn) peekOffer() *offer {
 	_, _ = io.WriteString(c.Conn, versionLine)
 	var seen bytes.Buffer
-	defer func() {
-		_ = c.SetReadDeadline(time.Time{})
-		c.Unread(seen.Bytes())
-	}()
-	in := bufio.NewReaderSize(io.TeeReader(io.LimitReader(c.Conn, maxOffer), &seen), 512)
+	offered := readOffer(c.Conn, &seen)
+	c.Unread(seen.Bytes())
+	return offered
+}
+
+func readOffer(client net.Conn, seen io.Writer) *offer {
+	in := bufio.NewReaderSize(io.TeeReader(io.LimitReader(client, maxOffer), seen), 512)
 	line, err := in.ReadSlice('\n')
 	if err != nil || !strings.HasPrefix(string(line), "SSH-") {
 		return nil
 	}
-	_ = c.SetReadDeadline(time.Now().Add(offerTime))
+	_ = client.SetReadDeadline(time.Now().Add(offerTime)) // a dead connection shows at the next read
+	defer func() { _ = client.SetReadDeadline(time.Time{}) }()
 	var header struct {
 		Length  uint32
 		Padding uint8
@@ -74,7 +79,9 @@ func (c *conn) peekOffer() *offer {
 func chooseAlgorithms(config *gossh.ServerConfig, keys hostkeys.Keys, offered *offer) {
 	config.Config = gossh.Config{KeyExchanges: keyExchanges, Ciphers: ciphers, MACs: macs}
 	config.PublicKeyAuthAlgorithms = clientKeyAlgorithms
-	if offered != nil && !overlap(offered.KeyExchanges, keyExchanges) {
+	if offered == nil {
+		config.KeyExchanges = slices.Concat(keyExchanges, fipsKeyExchanges)
+	} else if !overlap(offered.KeyExchanges, keyExchanges) {
 		config.KeyExchanges = fipsKeyExchanges
 	}
 	if offered != nil && !overlap(offered.HostKeys, keys.Main.(gossh.MultiAlgorithmSigner).Algorithms()) {

@@ -78,11 +78,11 @@ func TestAnRSAHostKeyNeverSignsWithSHA1(t *testing.T) {
 	Must(t, dialWith(node, keys.ECDSA, nil, []string{ssh.KeyAlgoRSA, ssh.KeyAlgoECDSA256}))
 }
 
-func TestAClientMayWaitForOurAlgorithms(t *testing.T) {
+func TestAClientWhoseOfferIsUnknownGetsEveryExchangeAndTheMainKey(t *testing.T) {
 	t.Parallel()
 	c := TalkOver(t, DialFrom(t, HomeAddress, Start(t).SSH))
-	c.Type("SSH-2.0-patient\r\n")
-	c.Expect(`(?s)\ASSH-2.0-Guess\r\n\x00.*curve25519-sha256.*ssh-ed25519`)
+	c.Type("SSH-2.0-chatty\r\n\x00\x00\x00\x0c\x06\x02\x00\x00\x00\x00padded") // SSH_MSG_IGNORE
+	c.Expect(`(?s)\ASSH-2.0-Guess\r\n\x00.*curve25519-sha256.*ecdh-sha2-nistp256.*ssh-ed25519`)
 }
 
 func TestOpenSSHKnowsItsKeyWithAndWithout25519(t *testing.T) {
