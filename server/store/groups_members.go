@@ -46,9 +46,12 @@ func (r Reader) CountMembers(group string) (count int, err error) {
 	return count, err
 }
 
-// UnfinishedInGroup lists the members' unfinished resumable games that have had a move since a time.
-func (r Reader) UnfinishedInGroup(group string, since time.Time) ([]Resumable, error) {
-	return r.resumables(`WHERE outcome = '' AND moved_at >= ? AND owner IN (SELECT player FROM members WHERE group_code = ?)`, since.UnixMilli(), group)
+// GroupResumables lists the members' resumable games that have had a move since a
+// time, which is at most a day ago. It leaves out finished dailies.
+func (r Reader) GroupResumables(group string, since time.Time) ([]Resumable, error) {
+	day := Day.Slot(since)
+	return r.resumables(`WHERE owner IN (SELECT player FROM members WHERE group_code = ?) AND day IN (0, ?, ?, ?)
+		AND moved_at >= ? AND (day = 0 OR outcome = '')`, group, day-1, day, day+1, since.UnixMilli())
 }
 
 // AddMember puts a player in a group, which ends any other group's care of them.

@@ -12,11 +12,11 @@ import (
 
 // OwnerSees tells a member what a group's owner can see and do, in lines of under 80 columns.
 func OwnerSees(g store.Group, inCare bool) string {
-	text := "Its owner, " + g.OwnerName + ", can see when you are online, and your\ngames from now on, guess by guess. They can remove you from the group"
+	text := "Its owner, " + g.OwnerName + ", can see when you are online.\nThey see your games from now on, guess by guess, and can remove you."
 	if inCare {
-		text += ",\nand give you a new passcode if you lose yours"
+		text += "\nThey can also give you a new passcode if you lose yours."
 	}
-	return text + "."
+	return text
 }
 
 // AnswerIsPrivate goes with a group's question.
@@ -44,6 +44,8 @@ func Attendance(g store.Group, table groups.Table) string {
 func Doing(row groups.Row) string {
 	idle := "idle " + brief(row.Idle)
 	switch {
+	case row.Playing == nil && !row.Online && row.Idle < time.Minute:
+		return "seen just now"
 	case row.Playing == nil && !row.Online:
 		return "seen " + brief(row.Idle) + " ago"
 	case row.Playing == nil && row.Resting():

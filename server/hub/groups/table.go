@@ -83,7 +83,7 @@ func NewTable(db *store.Store, g store.Group, period store.Period, sessions []cl
 	if err != nil {
 		return Table{}, err
 	}
-	unfinished, err := db.UnfinishedInGroup(g.Code, now.Add(-playedFor))
+	resumables, err := db.GroupResumables(g.Code, now.Add(-playedFor))
 	if err != nil {
 		return Table{}, err
 	}
@@ -91,9 +91,12 @@ func NewTable(db *store.Store, g store.Group, period store.Period, sessions []cl
 	for _, session := range sessions {
 		doing.note(session, true)
 	}
-	for _, r := range unfinished {
-		moved := time.UnixMilli(r.EndedAt)
-		doing.note(cluster.Session{Player: r.Owner, Activity: string(r.Mode), Guesses: len(r.Guesses), MovedAt: moved}, now.Sub(moved) < onlineFor)
+	for _, r := range resumables {
+		session := cluster.Session{Player: r.Owner, Guesses: len(r.Guesses), MovedAt: time.UnixMilli(r.EndedAt)}
+		if r.Outcome == "" {
+			session.Activity = string(r.Mode)
+		}
+		doing.note(session, now.Sub(session.MovedAt) < onlineFor)
 	}
 	table := Table{Code: g.Code, Title: g.Title, Members: make([]Row, len(members))}
 	for i, member := range members {

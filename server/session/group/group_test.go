@@ -3,6 +3,8 @@ package group_test
 import (
 	"encoding/csv"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/hub/groups"
 	. "guess.example.org/guess/server/servertest"
+	"guess.example.org/guess/server/store"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -21,10 +24,10 @@ type class struct {
 	*Node
 	owner Login
 	code  string
-	t     *testing.T
+	t     testing.TB
 }
 
-func newClass(t *testing.T, node *Node, options string) class {
+func newClass(t testing.TB, node *Node, options string) class {
 	t.Helper()
 	owner := NewLogin(t, "tutor")
 	return class{node, owner, Decode[struct{ Code string }](t, node.Output(t, owner, "group new Lab 3 --json "+options)).Code, t}
@@ -279,6 +282,32 @@ func TestTheTableShowsWhoIsStuckOnAnotherNode(t *testing.T) {
 	})
 }
 
+func TestAGroupSurvivesABackupAndAMove(t *testing.T) {
+	t.Parallel()
+	db, c := NewDatabase(t), newClass(t, Start(t), "--ask Number")
+	ada, _ := c.come(Login{}, "ada", "7")
+	ada.PlayClassic(2)
+	room := Decode[struct{ Code string }](t, c.Output(t, c.owner, "host --json --break 0 --group "+c.code)).Code
+	ada.Send("join " + room)
+	ada.Expect("You play as")
+	c.Output(t, c.owner, "room "+room+" start")
+	ada.WinRound()
+	c.Output(t, c.owner, "room "+room+" end")
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	Must(t, store.Backup(t.Context(), c.Data, backup))
+
+	data := t.TempDir()
+	Must(t, os.Rename(backup, store.Path(data)))
+	_, err := store.Move(data, db)
+	Must(t, err)
+	c.Node = StartOn(t, db)
+	if row := c.table()[0]; row.Said() != "7" || row.Modes[game.ModeClassic].Games != 2 {
+		t.Errorf("got %+v", row)
+	}
+	WantText(t, c.do("season --json"), `[{"rank":1,"name":"ada","points":1,"nights":1}]`+"\n")
+	c.do("passcode ada")
+}
+
 func TestThreeNightsMakeASeason(t *testing.T) {
 	t.Parallel()
 	c := newClass(t, Start(t), "--ask Real name")
@@ -346,4 +375,20 @@ func TestThreeNightsMakeASeason(t *testing.T) {
 	}
 	WantText(t, fmt.Sprint(readCSV(t, c.do("season --csv"))[1]), fmt.Sprint([]any{1, want[0].Name, want[0].Points, want[0].Nights}))
 	WantText(t, c.names(), "ann ben cat dan eve")
+}
+
+// Each turn has its own SSH handshake. The store's BenchmarkGroupOf300 has more games.
+func BenchmarkTableOf300(b *testing.B) {
+	c := newClass(b, Start(b, func(config *server.Config) { config.Limits = server.Limits{} }), "--ask Number")
+	for i := range 300 {
+		member, _ := c.come(Login{}, fmt.Sprint("s", i), fmt.Sprint(i))
+		member.PlayClassic(2)
+	}
+	for _, format := range []string{"", "--json", "--csv"} {
+		b.Run("format"+format, func(b *testing.B) {
+			for b.Loop() {
+				c.do(format)
+			}
+		})
+	}
 }

@@ -78,7 +78,7 @@ func settleName(env *command.Env, g hub.Group) (made bool, err error) {
 }
 
 func askQuestion(env *command.Env, g hub.Group) error {
-	env.Term.Println("\n" + view.AnswerIsPrivate)
+	env.Term.Println(view.AnswerIsPrivate)
 	for {
 		answer, err := env.Term.Ask(console.Prompt{Text: strings.TrimRight(g.Question, ":? ") + "? "})
 		if err != nil {
