@@ -1,11 +1,11 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"net"
 	"os/exec"
 	"slices"
@@ -20,17 +20,21 @@ import (
 	"guess.example.org/guess/server/servertest"
 )
 
-const nightPlayers, nightRounds, nightDeaf = 300, 10, 6
+// Five rounds are enough for the worst to be dropped.
+const nightRounds, nightDeaf = 5, 3
 
 // A night is a big tournament of scripted players, in which things go wrong.
 type night struct {
-	testRoom
+	servertest.Room
+	t         *testing.T
+	crowd     int
+	idle      servertest.Login
 	nodes     atomic.Pointer[[]*servertest.Node] // those that are up
 	disasters map[int]*disaster                  // by round
 	round     atomic.Int32
 	players   []*nightPlayer
-	// The deaf never finish, so a round lasts until the host ends it: when all
-	// the others are through.
+	// The idle player is always there and never guesses, so a round lasts until
+	// the host ends it: when all the others are through.
 	through [nightRounds + 1]atomic.Int32
 }
 
@@ -46,38 +50,47 @@ func newDisaster(strike, repair func()) *disaster {
 	return &disaster{strike: strike, repair: repair, struck: make(chan struct{})}
 }
 
+// newNight seats the idle player on the last of the nodes.
+func newNight(t *testing.T, crowd int, nodes ...*servertest.Node) *night {
+	n := &night{Room: nodes[0].NewRoom(t, fmt.Sprint("--rounds ", nightRounds)), t: t, crowd: crowd}
+	n.serveOn(nodes...)
+	_, n.idle = n.Via(nodes[len(nodes)-1]).Seat("idle")
+	return n
+}
+
 func (n *night) serveOn(nodes ...*servertest.Node) {
 	n.nodes.Store(&nodes)
 	n.Node = nodes[0]
 }
 
 func TestNightSurvivesAKill(t *testing.T) {
+	t.Parallel()
 	process := servertest.Spawn(t, t.TempDir())
-	n := &night{testRoom: hostRoom(t, &process.Node, "")}
-	n.serveOn(&process.Node)
-	n.disasters = map[int]*disaster{4: newDisaster(process.Kill, func() {
+	n := newNight(t, 300, &process.Node)
+	n.disasters = map[int]*disaster{3: newDisaster(process.Kill, func() {
 		n.serveOn(&servertest.Spawn(t, process.Data).Node)
-		if state := n.standings().State; state != "paused" {
+		if state := n.Standings().State; state != "paused" {
 			t.Errorf("after the crash the room is %s", state)
 		}
+		n.Join(n.idle)
 	})}
 	n.run()
 }
 
 func TestNightSurvivesANodeAndTheDatabase(t *testing.T) {
+	t.Parallel()
 	postgres := servertest.StartPostgres(t)
 	db := postgres.NewDatabase(t)
 	spawn := func() *servertest.Process { return servertest.Spawn(t, t.TempDir(), "--db", db) }
 	a, b, c := spawn(), spawn(), spawn()
-	n := &night{testRoom: hostRoom(t, &a.Node, "")}
-	n.serveOn(&a.Node, &b.Node, &c.Node)
+	n := newNight(t, 45, &a.Node, &b.Node, &c.Node)
 	n.disasters = map[int]*disaster{
-		4: newDisaster(func() { n.serveOn(&b.Node, &c.Node); a.Kill() }, func() {}),
-		8: newDisaster(func() { servertest.Must(t, postgres.Crash()) }, func() { servertest.Must(t, postgres.Start()) }),
+		2: newDisaster(func() { n.serveOn(&b.Node, &c.Node); a.Kill() }, func() {}),
+		4: newDisaster(func() { servertest.Must(t, postgres.Crash()) }, func() { servertest.Must(t, postgres.Start()) }),
 	}
 	n.run()
 	for _, node := range []*servertest.Node{&c.Node, &spawn().Node} {
-		if n.via(node).control("standings --json") != n.control("standings --json") {
+		if n.Via(node).Control("standings --json") != n.Control("standings --json") {
 			t.Error("the nodes' standings differ")
 		}
 		if strings.Contains(node.Log.String(), servertest.PostgresPassword) {
@@ -92,8 +105,8 @@ func (n *night) run() {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	defer cancel()
-	punctual := 0
-	for i := range nightPlayers {
+	punctual := 1 // the idle player
+	for i := range n.crowd {
 		p := newNightPlayer(n, i)
 		if n.players = append(n.players, p); p.firstRound == 1 {
 			punctual++
@@ -109,17 +122,17 @@ func (n *night) run() {
 		})
 	}
 	n.hostUntil("all have arrived", func(s rooms.Standings) bool { return len(s.Standings) == punctual })
-	n.control("start")
+	n.Control("start")
 	for round := 1; round <= nightRounds; round++ {
 		n.round.Store(int32(round))
 		if d := n.disasters[round]; d != nil {
-			n.hostUntil("the round is under way", func(rooms.Standings) bool { return d.guesses.Load() >= nightPlayers })
+			n.hostUntil("the round is under way", func(rooms.Standings) bool { return int(d.guesses.Load()) >= n.crowd })
 			d.strike()
 			close(d.struck)
 			d.repair()
 		}
-		n.hostUntil("all are through", func(rooms.Standings) bool { return n.through[round].Load() == nightPlayers-nightDeaf })
-		n.control("next")
+		n.hostUntil("all are through", func(rooms.Standings) bool { return int(n.through[round].Load()) == n.crowd-nightDeaf })
+		n.Control("next")
 	}
 	playing.Wait()
 	n.check()
@@ -129,7 +142,7 @@ func (n *night) run() {
 func (n *night) hostUntil(what string, holds func(rooms.Standings) bool) {
 	n.t.Helper()
 	servertest.Eventually(n.t, what, func() bool {
-		result := n.Run(n.t, n.host, "room standings --json", "")
+		result := n.Run(n.t, n.Host, "room standings --json", "")
 		if n.t.Failed() {
 			n.t.FailNow()
 		}
@@ -138,7 +151,7 @@ func (n *night) hostUntil(what string, holds func(rooms.Standings) bool) {
 		}
 		standings := servertest.Decode[rooms.Standings](n.t, result.Stdout)
 		if standings.State == "paused" {
-			n.Run(n.t, n.host, "room resume", "")
+			n.Run(n.t, n.Host, "room resume", "")
 		}
 		return standings.State != "paused" && holds(standings)
 	})
@@ -149,22 +162,22 @@ func (n *night) seatDeaf(name string) {
 	conn, err := net.Dial("tcp", n.Telnet)
 	servertest.Must(n.t, err)
 	n.t.Cleanup(func() { conn.Close() })
-	_, err = fmt.Fprintf(conn, "name %s\njoin %s\n%s", name, n.code, strings.Repeat("help\n", 1500))
+	_, err = fmt.Fprintf(conn, "name %s\njoin %s\n%s", name, n.Code, strings.Repeat("help waste\n", 1500))
 	servertest.Must(n.t, err)
 }
 
 // check compares the server's account with the players' own.
 func (n *night) check() {
-	t, export := n.t, n.export()
-	verify := exec.Command(servertest.Binary(t), "verify", "-")
-	verify.Stdin = strings.NewReader(n.control("export"))
-	servertest.Must(t, verify.Run())
+	t, export := n.t, n.Export()
+	n.checkVerify()
 
 	stored := map[string]*[nightRounds + 1][]int{}
 	for _, player := range export.Players {
 		stored[player.Name] = new([nightRounds + 1][]int)
 	}
+	judges := map[int]judge{}
 	for _, round := range export.Rounds {
+		judges[round.Round] = judge{*cmp.Or(round.Twist, &game.Twist{}), map[[3]int]int{}}
 		for _, play := range round.Plays {
 			guesses := &stored[export.Players[play.Seat-1].Name][round.Round]
 			for _, guess := range play.Guesses {
@@ -172,8 +185,8 @@ func (n *night) check() {
 			}
 		}
 	}
-	scores := map[string]float64{}
-	var seen modeTotals
+	scores := map[string]float64{"idle": 3 * (nightRounds - 1)}
+	var seen servertest.ModeTotals
 	for _, p := range n.players {
 		var worst float64
 		for round := 1; round <= nightRounds; round++ {
@@ -181,7 +194,12 @@ func (n *night) check() {
 			if !slices.Equal(stored[p.name][round], saw.guesses) {
 				t.Errorf("round %d: %s saw %v, and the export has %v", round, p.name, saw.guesses, stored[p.name][round])
 			}
-			scores[p.name], worst = scores[p.name]+saw.score(), max(worst, saw.score())
+			twist := export.Rounds[round-1].Twist
+			if len(saw.guesses) > 0 && (saw.rule != twist.Rule() || (twist == nil) != (round == 1)) {
+				t.Errorf("round %d: %s read %q, and the export has %+v", round, p.name, saw.rule, twist)
+			}
+			score := judges[round].score(saw)
+			scores[p.name], worst = scores[p.name]+score, max(worst, score)
 			if saw.won() {
 				seen.Games, seen.Guesses = seen.Games+1, seen.Guesses+len(saw.guesses)
 			} else if len(saw.guesses) > 0 {
@@ -190,8 +208,8 @@ func (n *night) check() {
 		}
 		scores[p.name] -= worst
 	}
-	standings := n.standings().Standings
-	if got := totalsOn(t, n.Node, "--global", game.ModeTournament); got != seen || len(standings) != nightPlayers {
+	standings := n.Standings().Standings
+	if got := n.Totals(t, "--global", game.ModeTournament); got != seen || len(standings) != n.crowd+1 {
 		t.Errorf("%d players have %+v, and saw %+v", len(standings), got, seen)
 	}
 	for _, row := range standings {
@@ -210,31 +228,67 @@ func (n *night) check() {
 	}
 }
 
-// score is the manual's formula, with none of the product's arithmetic.
-func (r seenRound) score() float64 {
-	if !r.won() {
+func (n *night) checkVerify() {
+	honest := n.Control("export")
+	for change, holds := range map[[2]string]bool{{}: true, {`"toll":`, `"toll":1`}: false, {`"p7"`, `"eve"`}: false} {
+		verify := exec.Command(servertest.Binary(n.t), "verify", "-")
+		verify.Stdin = strings.NewReader(strings.ReplaceAll(honest, change[0], change[1]))
+		if output, err := verify.CombinedOutput(); (err == nil) != holds {
+			n.t.Errorf("with %q: %s", change, output)
+		}
+	}
+}
+
+// A judge scores a round as the manual says, with none of the product's arithmetic.
+type judge struct {
+	game.Twist
+	known map[[3]int]int
+}
+
+func (j judge) score(saw seenRound) float64 {
+	if !saw.won() {
 		return 3
 	}
-	total := func(n int) (sum int) {
-		for i := 1; i <= n; i++ {
-			sum += bits.Len(uint(i))
-		}
-		return sum
-	}
 	var waste float64
-	low, high := r.span.Low, r.span.High
-	for i, guess := range r.guesses {
+	low, high, lives := saw.span.Low, saw.span.High, j.Lives
+	for i, guess := range saw.guesses {
 		if guess < low || guess > high {
 			waste++
 			continue
 		}
-		n := high - low + 1
-		waste += float64(n+total(guess-low)+total(high-guess)-total(n)) / float64(n)
-		if r.hints[i] == game.Higher {
+		waste += float64(j.cost(low, high, lives, guess)-j.best(low, high, lives)) / float64(j.weight(low, high))
+		if saw.hints[i] == game.Higher {
 			low = guess + 1
 		} else {
-			high = guess - 1
+			high, lives = guess-1, max(lives-1, 0)
 		}
 	}
 	return min(waste, 3)
+}
+
+func (j judge) weight(low, high int) int {
+	likely := max(min(high, j.High)-max(low, j.Low)+1, 0)
+	return high - low + 1 + likely*(j.Times-1)
+}
+
+// cost is that of a guess and of perfect play after it, summed over the secrets by their weight.
+func (j judge) cost(low, high, lives, guess int) int {
+	cost := j.weight(low, high) + j.best(low, guess-1, max(lives-1, 0)) + j.best(guess+1, high, lives)
+	if lives == 0 && j.Toll > 0 {
+		cost += (j.Toll - 1) * j.weight(low, guess-1)
+	}
+	return cost
+}
+
+func (j judge) best(low, high, lives int) int {
+	least, ok := j.known[[3]int{low, high, lives}]
+	if ok || low > high {
+		return least
+	}
+	least = math.MaxInt
+	for guess := low; guess <= high; guess++ {
+		least = min(least, j.cost(low, high, lives, guess))
+	}
+	j.known[[3]int{low, high, lives}] = least
+	return least
 }

@@ -33,6 +33,7 @@ type nightPlayer struct {
 // A seenRound is what a player was shown of a round.
 type seenRound struct {
 	span    game.Span
+	rule    string
 	guesses []int
 	hints   []game.Hint
 }
@@ -90,8 +91,9 @@ func (p *nightPlayer) dial() (*servertest.Client, error) {
 	return node.DialSSH(p.night.t, p.login, "", "")
 }
 
-const nightCues = roundLine + `|You guessed -?\d+: \w+\r?\n|Passcode: \S+\r\n|Passcode for|Your name\?|Press Enter once|new or take|` +
-	`Your guess\? |(?:higher|lower)\r?\n|You got it|The room is paused, so|Storage is failing|Digest|has finished|` + servertest.Lobby
+const nightCues = `Round (\d+) of \d+: between (\d+) and (\d+),|(?:Toll|Lives|Odds): .*\.\r?\n|Not counted|` +
+	`You guessed -?\d+: \w+\r?\n|Passcode: \S+\r\n|Passcode for|Your name\?|new or take|` +
+	`Your guess\? |(?:higher|lower)\r?\n|You got it|The room is paused, so|Storage is failing|Final standings|has finished|` + servertest.Lobby
 
 // visit plays on one connection. It returns nil at the end of the tournament.
 func (p *nightPlayer) visit(ctx context.Context) error {
@@ -112,20 +114,24 @@ func (p *nightPlayer) visit(ctx context.Context) error {
 		switch words := strings.Fields(cue); {
 		case cue == "guess>" && !joined:
 			joined = true
-			fmt.Fprintln(c, "join", p.night.code)
+			fmt.Fprintln(c, "join", p.night.Code)
 		case cue == "Your name?":
 			fmt.Fprintln(c, p.name)
 		case words[0] == "Passcode:":
 			p.passcode = words[1]
 		case cue == "Passcode for":
 			fmt.Fprintln(c, p.passcode)
-		case cue == "Press Enter once":
-			fmt.Fprintln(c)
 		case cue == "new or take":
 			fmt.Fprintln(c, "take")
 		case words[0] == "Round":
 			round, _ = strconv.Atoi(match[2])
-			p.rounds[round].span, replayed = spanIn(match), 0
+			low, _ := strconv.Atoi(match[3])
+			high, _ := strconv.Atoi(match[4])
+			p.rounds[round].span, replayed = game.Span{Low: low, High: high}, 0
+		case words[0] == "Toll:" || words[0] == "Lives:" || words[0] == "Odds:":
+			saw.rule = cue
+		case cue == "Not counted":
+			unanswered = false
 		case strings.HasPrefix(cue, "You guessed"):
 			old, _ := strconv.Atoi(strings.TrimSuffix(words[2], ":"))
 			if replayed++; replayed > len(saw.guesses) { // stored, but the answer was lost
@@ -149,7 +155,7 @@ func (p *nightPlayer) visit(ctx context.Context) error {
 		case cue == "The room is paused, so":
 			unanswered = false
 			time.Sleep(200 * time.Millisecond)
-		case cue == "Digest" || cue == "has finished":
+		case cue == "Final standings" || cue == "has finished":
 			return nil
 		default:
 			return errors.New(cue)
@@ -187,7 +193,7 @@ func (p *nightPlayer) beforeGuess(ctx context.Context, round int) error {
 	return ctx.Err()
 }
 
-// choose is perfect for one player in five. The others stray, or guess junk.
+// choose halves for one player in five. The others stray, or guess junk, which may be out of range.
 func (p *nightPlayer) choose(saw seenRound) int {
 	left := saw.span
 	for i, guess := range saw.guesses {

@@ -23,6 +23,10 @@ func (r *Room) storeResults() error {
 	if err != nil {
 		return err
 	}
+	if r.wasFinished && !pending { // so that reading an old room writes nothing
+		r.resultsStored = true
+		return nil
+	}
 	games, to := r.games(from)
 	last := to == r.state.Round()*len(r.state.Seats)
 	var first bool

@@ -26,11 +26,12 @@ var (
 type Room struct {
 	Code string
 
-	list   *List
-	store  *store.Store
-	host   tournament.PlayerID
-	wake   chan struct{}
-	behind atomic.Bool // the database may have events that the state lacks
+	list        *List
+	store       *store.Store
+	host        tournament.PlayerID
+	wasFinished bool // in the database, when it was loaded
+	wake        chan struct{}
+	behind      atomic.Bool // the database may have events that the state lacks
 
 	failing atomic.Bool // its last work with storage failed
 
@@ -68,7 +69,8 @@ type request struct {
 
 func newRoom(l *List, stored store.Room) *Room {
 	return &Room{
-		Code: stored.Code, list: l, store: l.config.Store, host: tournament.PlayerID(stored.Host), wake: make(chan struct{}, 1),
+		Code: stored.Code, list: l, store: l.config.Store, host: tournament.PlayerID(stored.Host),
+		wasFinished: stored.Finished, wake: make(chan struct{}, 1),
 		state: tournament.New(stored.Settings, stored.Seed), people: people{}, held: map[string]*Seat{}, views: newViews(stored.Seed),
 	}
 }

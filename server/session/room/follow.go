@@ -95,7 +95,7 @@ func (f *follower) welcome() {
 	if f.seat == nil {
 		text += seedHashText(status) + "\n" + invitationText(f.env.Invitation, status)
 	} else {
-		text += view.Scoring(status.Settings) + " For more: help waste\n\n" +
+		text += view.Scoring(status.Settings) + "\nFor more, type: help waste\n\n" +
 			"You play as " + f.seat.Name() + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n"
 	}
 	if f.seat != nil && f.env.Visitor.KnownByKey() && !f.isHost {
