@@ -61,9 +61,9 @@ func Headline(status rooms.Status) (text string) {
 func Action(action rooms.Action) string {
 	switch {
 	case action.Kind == tournament.Outage:
-		return "The server was away, so the room is paused until the host types resume."
+		return "The server was away, so the room is paused until the host resumes it."
 	case action.By == "" && action.Kind == tournament.Pause:
-		return "Everybody had left, so the room is paused until the host types resume."
+		return "Everybody had left, so the room is paused until the host resumes it."
 	case action.By == "":
 		return "The room has expired."
 	case action.Kind == tournament.Next && action.CutShort:

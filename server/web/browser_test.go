@@ -5,6 +5,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"guess.example.org/guess/game"
 	. "guess.example.org/guess/server/servertest"
 )
 
@@ -48,6 +49,11 @@ func TestTerminalSaysWhatALostConnectionEnded(t *testing.T) {
 	node := Start(t)
 	relay := RelayTo(t, node.Web)
 	terminal := openDevice(t, "http://"+relay.Address+"/terminal", phoneScreen)
+	terminal.awaitPrompt(Lobby)
+	terminal.value(`line.value = "name ada", send.click(), send.click()`) // a double tap
+	terminal.await("Passcode: ")
+	terminal.answer(Lobby, "host")
+	WantAbsent(t, terminal.await("Your room's code"), "Your guess")
 	terminal.answer(Lobby, "classic")
 	terminal.awaitPrompt("Your guess? ")
 	WantText(t, terminal.value("line.inputMode"), "numeric")
@@ -56,6 +62,77 @@ func TestTerminalSaysWhatALostConnectionEnded(t *testing.T) {
 	terminal.await("No answer yet")
 	relay.Disconnect()
 	thaw()
-	terminal.await("The connection was lost", "A game or a watch under way has ended")
-	terminal.awaitPrompt(Lobby)
+	terminal.await("The connection was lost", "A game under way has ended")
+	terminal.await("Waiting for the host to start") // who is back in their room
+	terminal.do(chromedp.Reload())
+	terminal.await("Waiting for the host to start")
+}
+
+func TestGameOverABadNetwork(t *testing.T) {
+	t.Parallel()
+	relay := RelayTo(t, Start(t).Web)
+	phone := openDevice(t, "http://"+relay.Address+"/play", phoneScreen)
+	phone.press("Classic")
+	phone.await("1 to 100")
+
+	thaw := relay.Freeze()
+	defer thaw()
+	phone.value(`document.querySelector('[data-key="0"]').click(), document.querySelector(".pad .primary").click()`)
+	phone.await("No answer yet")
+	relay.Disconnect()
+	thaw()
+	WantAbsent(t, phone.await("Higher than 0", "1 guess"), "No answer yet")
+	relay.LoseAnswer("guess=101")
+	phone.guess(101)
+	phone.do(chromedp.Reload())
+	phone.await("Lower than 101", "2 guesses")
+
+	phone.halve(game.Span{Low: 1, High: 100})
+	phone.await("Yes, it was", "Waste: 2.00")
+	// The second half of a double tap comes just after the page has changed.
+	phone.value(`document.querySelector("[data-scene]").dataset.scene = "", document.dispatchEvent(new Event("shown")), document.activeElement.click()`)
+	WantText(t, phone.value(`document.querySelector("[aria-busy]") ?? document.activeElement.textContent`), "Play again")
+
+	phone.press("Take a name")
+	phone.await("New here")
+	relay.LoseAnswer("do=name")
+	phone.fill("name", "ada\r")
+	passcode := CodeIn(t, phone.await("Your passcode", "Pick a game"))
+	if !relay.Lost() {
+		t.Fatal("no reply was lost")
+	}
+	phone.press("ada")
+	phone.await(passcode, "Guesses in all")
+	phone.press("Log out")
+	WantAbsent(t, phone.await("Log in"), passcode)
+}
+
+func TestNightOnAPhoneAndTheWall(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	code, control := hostRoom(t, node, "--rounds 2 --seconds 600 --break 300")
+	relay := RelayTo(t, node.Web)
+	phone := openDevice(t, "http://"+relay.Address+"/play?room="+code, phoneScreen)
+	wall := phone.open("http://"+relay.Address+"/rooms/"+code, wallScreen)
+	phone.fill("name", "ada\r")
+	phone.await("You're in")
+	wall.await("1 here", "Join room")
+	control("lock")
+	WantAbsent(t, wall.await("The room is locked"), "Join room", code)
+
+	relay.Disconnect()
+	control("start")
+	control("next")
+	phone.await("Round 1 of 2", "Your passcode")
+	WantText(t, phone.value(`document.querySelector(".range").getBoundingClientRect().bottom <= guess.getBoundingClientRect().top`), "true")
+	relay.LoseAnswer("do=guess")
+	phone.halve(game.Span{Low: 1, High: 100})
+	phone.await("You are 1st of 1", "This round: 0.00")
+	wall.await("Round 1 goes to ada", "Free: 37 to 64")
+
+	control("end")
+	wall.await("Final standings", "Names digest")
+	phone.await("More games")
+	phone.do(chromedp.Reload())
+	phone.await("You are 1st of 1", "More games")
 }

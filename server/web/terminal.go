@@ -14,6 +14,7 @@ import (
 
 	"guess.example.org/guess/server/console"
 	"guess.example.org/guess/server/gate"
+	"guess.example.org/guess/server/hub"
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/hub/rooms"
@@ -25,6 +26,8 @@ import (
 type hello struct {
 	Token players.Token `json:"token"`
 	Room  string        `json:"room"`
+	// Back is set after a reload or a lost connection.
+	Back bool `json:"back"`
 }
 
 // A pageState is session.PageState on the wire.
@@ -65,11 +68,26 @@ func (s *Site) playSocket(r *page.Request) error {
 	client.Token, client.Page = cmp.Or(first.Token, client.Token), stream.tell
 	if code := codes.Room.Parse(first.Room); code != "" {
 		client.Start = "join " + code
+	} else if first.Back {
+		client.Start = watchOwnRoom(r, client.Credential)
 	}
 	stream.beat()
 	s.Sessions.Run(stream.console, client)
 	stream.hangingUp.Wait()
 	return nil
+}
+
+// watchOwnRoom is the command that takes a host back to their open room, if any.
+// If that cannot be found out, the session says what is wrong.
+func watchOwnRoom(r *page.Request, credential hub.Credential) string {
+	visitor, err := r.Hub.Visit(r.Context(), credential)
+	if err != nil {
+		return ""
+	}
+	if open, _ := visitor.OpenRooms(); len(open) > 0 {
+		return "watch " + open[0]
+	}
+	return ""
 }
 
 // readHello waits for the first message. Until then the connection has no session.

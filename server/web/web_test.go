@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server"
 	"guess.example.org/guess/server/peer"
 	. "guess.example.org/guess/server/servertest"
@@ -144,7 +145,7 @@ func TestEventsFollowARoom(t *testing.T) {
 	control("pause")
 	events.Until("grace paused the room")
 	control("end")
-	_, podium := events.Until("Final standings")
+	_, podium := events.Until("there is no winner")
 	seed := Decode[struct{ Seed string }](t, node.Output(t, Login{}, "room "+code+" export")).Seed
 	Contains(t, podium, "Seed <code>"+seed)
 	WantAbsent(t, running, seed)
@@ -157,6 +158,36 @@ func TestEventsFollowARoom(t *testing.T) {
 	node.Stop()
 	_, err := io.Copy(io.Discard, events)
 	Must(t, err)
+}
+
+func TestWallKeepsItsOrderDuringARound(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	room := node.NewRoom(t, "--rounds 2 --seconds 600 --break 0 --twists off")
+	events := node.NewBrowser(t).Listen("/rooms/" + room.Code + "/events")
+	bob, _ := room.Seat("bob")
+	ada, _ := room.Seat("ada")
+	room.Control("start")
+	ada.WinRound()
+	bob.Expect("Round 1 of 2")
+	events.Until("1 of 2 done")
+	room.Control("next")
+	_, before := events.Until("Round 2 of 2")
+
+	bob.WinRound()
+	_, wall := events.Until("1 of 2 done")
+	rows := regexp.MustCompile(`<tr data-seat.*?</tr>`).FindAllString(wall, -1)
+	Contains(t, rows[0], "<td>1</td>", "ada", `x2="100%" y1="50%" y2="50%"/><circle`, `class="guesses">0<`)
+	Contains(t, rows[1], "<td>2</td>", "bob", `x2="20%"`, "✓")
+	WantAbsent(t, rows[0], "✓")
+
+	// Of a round's play, only ticks and counts may change the wall.
+	progress := regexp.MustCompile(`<span class="done".*?</span>|class="guesses">\d+|\d+ of 2 done|id="seconds">\d+|value="\d+"`)
+	WantText(t, progress.ReplaceAllString(wall, ""), progress.ReplaceAllString(before, ""))
+
+	room.Control("end")
+	_, podium := events.Until("Final standings")
+	Contains(t, podium, "Names digest <code>"+Decode[tournament.Export](t, room.Control("export")).NamesDigest)
 }
 
 func TestBelievesOnlyNamedProxies(t *testing.T) {

@@ -78,6 +78,7 @@ function useNumberPad(numeric) {
 // The connection.
 
 let socket, timer, stalled, heardAt, failures = 0;
+let back = performance.getEntriesByType("navigation")[0]?.type === "reload";
 
 function connect() {
   hangUp("Connecting…");
@@ -86,7 +87,8 @@ function connect() {
   socket = new WebSocket(location.origin.replace("http", "ws") + "/play/socket");
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
-    socket.send(JSON.stringify({ token: unsavedToken, room: new URLSearchParams(location.search).get("room") ?? "" }));
+    socket.send(JSON.stringify({ token: unsavedToken, room: new URLSearchParams(location.search).get("room") ?? "", back }));
+    back = true;
     state.token = state.room = status.textContent = "";
     send.disabled = quit.disabled = false;
     if (log.childElementCount > 1) print("\r\n");
@@ -116,7 +118,7 @@ function expectMore() {
 function hangUp(message) {
   if (message && !send.disabled) {
     print("\r\nThe connection was lost, and with it any line that has no answer above. " +
-      (state.room ? "Your seat is kept.\n" : "A game or a watch under way has ended; a daily can be resumed.\n"));
+      (state.room ? "Your seat is kept.\n" : "A game under way has ended, but a daily can be resumed.\n"));
   }
   clearTimeout(timer);
   stalled = clearTimeout(stalled);
@@ -134,6 +136,7 @@ function reconnect() {
 // The session was ended on purpose, by the player or the server.
 async function end(reason) {
   hangUp("");
+  back = false;
   [form.hidden, again.hidden] = [true, false];
   again.focus();
   if (reason !== "quit") return;
