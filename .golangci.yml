@@ -18,7 +18,7 @@ linters:
     - wastedassign
   settings:
     depguard:
-      # A line travels one way: transport, console, session, hub, store. So do imports.
+      # Imports run one way: transport, interface, hub, store. See docs/architecture.md.
       rules:
         game:
           files: ["**/game/**", "!$test"]
@@ -44,22 +44,32 @@ linters:
         hub:
           files: ["**/server/hub/**", "!$test"]
           deny:
-            - { pkg: guess.example.org/guess/server/session, desc: the hub does not talk to players }
-            - { pkg: guess.example.org/guess/server/view, desc: the hub does not talk to players }
-            - { pkg: guess.example.org/guess/server/console, desc: the hub does not talk to players }
-            - { pkg: guess.example.org/guess/server/gate, desc: the hub knows no sockets }
-        session:
-          files: ["**/server/session/**", "!$test"]
-          deny:
-            - { pkg: guess.example.org/guess/server/gate, desc: a session knows no transport }
-            - { pkg: golang.org/x/crypto/ssh, desc: a session knows no transport }
-            - { pkg: net/http, desc: a session knows no transport }
+            - { pkg: guess.example.org/guess/server, desc: the hub knows no interface or transport }
+          allow: [guess.example.org/guess/server/hub/, guess.example.org/guess/server/store, guess.example.org/guess/server/metrics, guess.example.org/guess/server/peer]
+          list-mode: lax
         view:
           files: ["**/server/view/**", "!$test"]
           deny:
-            - { pkg: guess.example.org/guess/server/session, desc: both interfaces import view }
-            - { pkg: guess.example.org/guess/server/web, desc: both interfaces import view }
-            - { pkg: guess.example.org/guess/server/console, desc: view knows no terminal }
+            - { pkg: guess.example.org/guess/server, desc: view only words the hub's values }
+          allow: [guess.example.org/guess/server/hub/, guess.example.org/guess/server/store]
+          list-mode: lax
+        session:
+          files: ["**/server/session/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/web, desc: shared wording belongs in view }
+            - { pkg: guess.example.org/guess/server/gate, desc: a session knows no transport }
+            - { pkg: golang.org/x/crypto/ssh, desc: a session knows no transport }
+            - { pkg: net/http, desc: a session knows no transport }
+        pages:
+          files: ["**/server/web/*/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/session, desc: shared wording belongs in view }
+            - { pkg: guess.example.org/guess/server/gate, desc: a page knows no sockets }
+        interfaces:
+          files: ["**/server/session/**", "**/server/web/**", "!$test"]
+          deny:
+            - { pkg: guess.example.org/guess/server/hub/access, desc: permissions are the hub's }
+            - { pkg: guess.example.org/guess/server/store/database, desc: storage is reached through the hub }
         transports:
           files: ["**/server/sshd/**", "**/server/telnet/**", "**/server/gate/**", "!$test"]
           deny:
