@@ -1,11 +1,8 @@
 package cluster_test
 
 import (
-	"io"
-	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server"
@@ -99,19 +96,6 @@ func TestALostAnswerToACommitGoesUnnoticed(t *testing.T) {
 	}
 }
 
-func failedCommits(t *testing.T, node *Node) string {
-	t.Helper()
-	response, err := http.Get("http://" + node.Metrics + "/metrics")
-	Must(t, err)
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	Must(t, err)
-	_, rest, _ := strings.Cut(string(page), "\nguess_commit_failures_total ")
-	count, _, _ := strings.Cut(rest, "\n")
-	time.Sleep(100 * time.Millisecond) // the page is long
-	return count
-}
-
 func TestACommitOfUnknownOutcomeCountsOnce(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
@@ -129,11 +113,12 @@ func TestACommitOfUnknownOutcomeCountsOnce(t *testing.T) {
 	relay.SwitchTo(t, db)
 	ada.Expect(`Your guess of ` + guess + ` came through after all:\n(higher|lower)`)
 
-	failures := failedCommits(t, r.Node)
+	const failedCommits = "guess_commit_failures_total"
+	before := MetricOf(t, r.Node, failedCommits)
 	relay.LoseCommitAnswer("INSERT INTO games", true)
 	guesses := casual.PlayClassic(1)
 	Contains(t, casual.Output(), "not saved yet")
-	Eventually(t, "the node stops asking what became of it", func() bool { return failedCommits(t, r.Node) != failures })
+	Eventually(t, "the node stops asking what became of it", func() bool { return MetricOf(t, r.Node, failedCommits) > before })
 	relay.SwitchTo(t, db)
 	awaitRecovery(t, r.Node)
 
