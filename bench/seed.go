@@ -18,6 +18,7 @@ import (
 	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 const gamesEach = 10
@@ -101,9 +102,9 @@ func addPlayer(tx store.Tx, who int) (id int64, err error) {
 func addVeteran(tx store.Tx, count int) error {
 	id, err := addPlayer(tx, veteran)
 	for first := 0; first < count && err == nil; first += store.Piece {
-		games := make([]store.Game, min(store.Piece, count-first))
+		games := make([]scores.Game, min(store.Piece, count-first))
 		for i := range games {
-			games[i] = store.NewGame(fmt.Sprintf("v%025x", first+i), id, randomGame(), false, time.Now())
+			games[i] = scores.NewGame(fmt.Sprintf("v%025x", first+i), id, randomGame(), false, time.Now())
 		}
 		err = tx.AddGames(games)
 	}
@@ -152,9 +153,9 @@ func addRoom(tx store.Tx, players []int64) (err error) {
 // does, and the games of those are in random order.
 func addGames(tx store.Tx, players []int64) error {
 	for class := range slices.Chunk(players, 50) {
-		games := make([]store.Game, gamesEach*len(class))
+		games := make([]scores.Game, gamesEach*len(class))
 		for i, place := range rand.Perm(len(games)) {
-			games[place] = store.NewGame(fmt.Sprintf("%016x%010x", class[0], place), class[i%len(class)], randomGame(), false, time.Now())
+			games[place] = scores.NewGame(fmt.Sprintf("%016x%010x", class[0], place), class[i%len(class)], randomGame(), false, time.Now())
 		}
 		if err := tx.AddGames(games); err != nil {
 			return err

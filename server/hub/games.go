@@ -11,6 +11,7 @@ import (
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/hub/worker"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 var errOverQuota = refusal.New(refusal.Limit, "Your address is over its hourly limit, so that game was practice: not stored.")
@@ -19,7 +20,7 @@ var errOverQuota = refusal.New(refusal.Limit, "Your address is over its hourly l
 // not in the database. Cut says that the server ended the game.
 func (v *Visitor) Record(result game.Result, cut bool) error {
 	h := v.hub
-	entry := results.Entry{Game: store.NewGame(h.newGameID(), v.owner(), result, cut, h.store.Now())}
+	entry := results.Entry{Game: scores.NewGame(h.newGameID(), v.owner(), result, cut, h.store.Now())}
 	if v.newKey() {
 		// While storage fails every key looks new, so it counts once, not once a game.
 		v.keyCounted = v.keyCounted || v.allow(access.NewPlayers)
@@ -70,14 +71,14 @@ func (v *Visitor) Place(mode game.Mode) (results.Board, error) {
 // Streak counts the dailies that the visitor has won in a row. Like Place, it keeps nobody waiting.
 func (v *Visitor) Streak() (int, error) {
 	owner, db := v.owner(), v.hub.store
-	return worker.WithTimeout(func() (int, error) { return db.Streak(owner, store.Day.Slot(db.Now())) })
+	return worker.WithTimeout(func() (int, error) { return db.Streak(owner, scores.Day.Slot(db.Now())) })
 }
 
 // History yields all of the visitor's games.
 func (v *Visitor) History() results.Games { return v.hub.totals.History(v.owner()) }
 
 // LatestGames returns the visitor's last games, newest first.
-func (v *Visitor) LatestGames(count int) ([]store.Game, error) {
+func (v *Visitor) LatestGames(count int) ([]scores.Game, error) {
 	return v.hub.store.LatestGames(v.owner(), count)
 }
 

@@ -11,6 +11,7 @@ import (
 	"guess.example.org/guess/server/hub/players"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 var (
@@ -174,7 +175,7 @@ func (g Group) MayView() error {
 }
 
 // Table returns the owner's table.
-func (g Group) Table(period store.Period) (groups.Table, error) {
+func (g Group) Table(period scores.Period) (groups.Table, error) {
 	if err := g.MayView(); err != nil {
 		return groups.Table{}, err
 	}
@@ -194,21 +195,21 @@ func (g Group) Season() ([]groups.Standing, error) {
 }
 
 // LastGame returns a member's last game, if they have played it since they joined.
-func (g Group) LastGame(name string) (store.Game, error) {
+func (g Group) LastGame(name string) (scores.Game, error) {
 	if err := g.MayView(); err != nil {
-		return store.Game{}, err
+		return scores.Game{}, err
 	}
 	db := g.v.hub.store
 	member, err := groups.FindMember(db.Reader, g.Group, name)
 	if err != nil || member.Removed {
-		return store.Game{}, cmp.Or[error](err, groups.ErrNoMember)
+		return scores.Game{}, cmp.Or[error](err, groups.ErrNoMember)
 	}
 	games, err := db.LatestGames(member.Player, 1)
 	if err != nil {
-		return store.Game{}, err
+		return scores.Game{}, err
 	}
 	if len(games) == 0 || games[0].Seq <= member.AfterSeq {
-		return store.Game{}, refusal.New(refusal.Conflict, "%s has ended no game since joining.", member.Name)
+		return scores.Game{}, refusal.New(refusal.Conflict, "%s has ended no game since joining.", member.Name)
 	}
 	return games[0], nil
 }

@@ -8,7 +8,7 @@ import (
 	"guess.example.org/guess/server/hub/access"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/hub/results"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // longGame is the guesses after which each further one counts against the
@@ -86,9 +86,9 @@ func (v *Visitor) finished(g results.Game) {
 }
 
 // LogGame counts a game that has ended in the metrics, and logs it.
-func (v *Visitor) LogGame(g store.Game, practice bool, took time.Duration) {
+func (v *Visitor) LogGame(g scores.Game, practice bool, took time.Duration) {
 	outcome := "abandoned"
-	if g.Outcome == store.Won {
+	if g.Outcome == scores.Won {
 		outcome = "won"
 	}
 	v.hub.metrics.Games.WithLabelValues(string(g.Mode), outcome).Inc()

@@ -11,7 +11,7 @@ import (
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/results"
 	"guess.example.org/guess/server/session/terminal"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 	"guess.example.org/guess/server/view"
 )
 
@@ -116,12 +116,12 @@ func commentOnGame(env *command.Env) {
 	env.GameIsNew = false
 	info, guesses := g.Mode.Info(), view.Count(len(g.Guesses), "guess")
 	switch {
-	case g.Outcome == store.Won && info.HasBoard:
+	case g.Outcome == scores.Won && info.HasBoard:
 		env.Term.Printf("%s, waste %s (see review).%s\n", guesses, view.Millionths(g.Waste), results.Place(env, g.Mode))
-	case g.Outcome == store.Left && info.HasWaste:
+	case g.Outcome == scores.Left && info.HasWaste:
 		env.Term.Printf("You left after %s. That counts as waste %s, with %s for leaving.\n",
 			guesses, view.Millionths(g.Waste), view.TwoPlaces(g.Result().Penalty().Guesses()))
-	case g.Outcome == store.Left:
+	case g.Outcome == scores.Left:
 		env.Term.Print("That game counts as abandoned (see review).\n")
 	}
 	if env.Visitor.Guest() && !env.Local && !env.OfferedName {

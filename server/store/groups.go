@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"guess.example.org/guess/server/store/query"
 )
 
 // A Group is a class or a club. Its Code is empty if a look-up found none.
@@ -18,24 +20,17 @@ type Group struct {
 
 // groups never finds a deleted group, since no player owns it.
 func (r Reader) groups(where string, args ...any) ([]Group, error) {
-	return collect(r, query(`SELECT code, title, question, owner, name, locked FROM player_groups JOIN players ON id = owner
+	return query.Collect(r.db, query.New(`SELECT code, title, question, owner, name, locked FROM player_groups JOIN players ON id = owner
 		WHERE `+where+` ORDER BY player_groups.created_at DESC, code`, args...),
 		func(g *Group) []any { return []any{&g.Code, &g.Title, &g.Question, &g.Owner, &g.OwnerName, &g.Locked} })
 }
 
-func first[T any](all []T, err error) (one T, _ error) {
-	if len(all) > 0 {
-		one = all[0]
-	}
-	return one, err
-}
-
 // Group finds a group by its code.
-func (r Reader) Group(code string) (Group, error) { return first(r.groups(`code = ?`, code)) }
+func (r Reader) Group(code string) (Group, error) { return query.First(r.groups(`code = ?`, code)) }
 
 // GroupOfRoom finds the group for whose season a room counts.
 func (r Reader) GroupOfRoom(room string) (Group, error) {
-	return first(r.groups(`code = (SELECT group_code FROM group_rooms WHERE room = ?)`, room))
+	return query.First(r.groups(`code = (SELECT group_code FROM group_rooms WHERE room = ?)`, room))
 }
 
 // GroupsOf lists the groups that a player owns or is a member of, newest first.
@@ -50,7 +45,7 @@ func (r Reader) RoomsOf(player int64, count int) (rooms []Room, err error) {
 	var room Room
 	var settings []byte
 	var damage error
-	err = r.each(query(`SELECT code, host, settings, finished, created_at FROM rooms WHERE code IN (
+	err = r.db.Each(query.New(`SELECT code, host, settings, finished, created_at FROM rooms WHERE code IN (
 			SELECT code FROM (SELECT code FROM rooms WHERE host = ? ORDER BY created_at DESC LIMIT ?) AS hosted
 			UNION SELECT room FROM open_seats WHERE player IN (SELECT id FROM heirs WHERE heir = ? UNION SELECT ?))
 		ORDER BY finished, created_at DESC LIMIT ?`, player, count, player, player, count), func() {
@@ -63,28 +58,21 @@ func (r Reader) RoomsOf(player int64, count int) (rooms []Room, err error) {
 
 // AddGroup reports false if the code is taken.
 func (tx Tx) AddGroup(g Group, now time.Time) (bool, error) {
-	if err := tx.script(endCare(g.Owner)); err != nil {
+	if err := tx.db.Script(endCare(g.Owner)); err != nil {
 		return false, err
 	}
-	return tx.change(query(`INSERT INTO player_groups VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
+	return tx.db.Change(query.New(`INSERT INTO player_groups VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT (code) DO NOTHING`,
 		g.Code, g.Owner, g.Title, g.Question, now.UnixMilli()))
 }
 
 // LockGroup says whether a group refuses new members.
 func (tx Tx) LockGroup(code string, locked bool) error {
-	return tx.script(query(`UPDATE player_groups SET locked = ? WHERE code = ?`, bit(locked), code))
-}
-
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
+	return tx.db.Script(query.New(`UPDATE player_groups SET locked = ? WHERE code = ?`, query.Bit(locked), code))
 }
 
 // DeleteGroup ends a group at once. CatchUp deletes the rest of a large one's rows.
 func (tx Tx) DeleteGroup(code string) error {
-	if err := tx.script(query(`UPDATE player_groups SET owner = ? WHERE code = ?`, Nobody, code)); err != nil {
+	if err := tx.db.Script(query.New(`UPDATE player_groups SET owner = ? WHERE code = ?`, Nobody, code)); err != nil {
 		return err
 	}
 	return tx.continueGroupDeletion()
@@ -92,16 +80,16 @@ func (tx Tx) DeleteGroup(code string) error {
 
 func (tx Tx) continueGroupDeletion() error {
 	var code string
-	if err := tx.row(query(`SELECT code FROM player_groups WHERE owner = ? LIMIT 1`, Nobody), &code); err != nil || code == "" {
+	if err := tx.db.Row(query.New(`SELECT code FROM player_groups WHERE owner = ? LIMIT 1`, Nobody), &code); err != nil || code == "" {
 		return err
 	}
-	tx.statements.Erased()
+	tx.db.Erased()
 	const rowsLeft = ` WHERE group_code = code)`
-	return tx.script(
-		deletePiece(`members`, `group_code, player`, `group_code = ?`, code),
-		deletePiece(`member_totals`, `group_code, player, mode`, `group_code = ?`, code),
-		deletePiece(`group_rooms`, `room`, `group_code = ?`, code),
-		query(`DELETE FROM player_groups WHERE code = ? AND NOT EXISTS (SELECT 1 FROM members`+rowsLeft+`
+	return tx.db.Script(
+		query.DeletePiece(`members`, `group_code, player`, `group_code = ?`, code),
+		query.DeletePiece(`member_totals`, `group_code, player, mode`, `group_code = ?`, code),
+		query.DeletePiece(`group_rooms`, `room`, `group_code = ?`, code),
+		query.New(`DELETE FROM player_groups WHERE code = ? AND NOT EXISTS (SELECT 1 FROM members`+rowsLeft+`
 			AND NOT EXISTS (SELECT 1 FROM member_totals`+rowsLeft+` AND NOT EXISTS (SELECT 1 FROM group_rooms`+rowsLeft, code),
 	)
 }
@@ -111,18 +99,18 @@ type Points map[int64]int
 
 // AddGroupRoom has a room count for a group's season.
 func (tx Tx) AddGroupRoom(group, room string) error {
-	return tx.script(query(`INSERT INTO group_rooms VALUES (?, ?, '')`, room, group))
+	return tx.db.Script(query.New(`INSERT INTO group_rooms VALUES (?, ?, '')`, room, group))
 }
 
 // CountGroupRooms is how many rooms a group has had.
 func (r Reader) CountGroupRooms(group string) (count int, err error) {
-	err = r.row(query(`SELECT COUNT(*) FROM group_rooms WHERE group_code = ?`, group), &count)
+	err = r.db.Row(query.New(`SELECT COUNT(*) FROM group_rooms WHERE group_code = ?`, group), &count)
 	return count, err
 }
 
 // RoomsWithoutPoints lists a group's rooms for which SetPoints is still due.
 func (r Reader) RoomsWithoutPoints(group string) ([]string, error) {
-	return collect(r, query(`SELECT room FROM group_rooms WHERE group_code = ? AND points = ''`, group), itself[string])
+	return query.Collect(r.db, query.New(`SELECT room FROM group_rooms WHERE group_code = ? AND points = ''`, group), query.Itself[string])
 }
 
 // SetPoints keeps a finished room's points, so that the season reads no events.
@@ -131,7 +119,7 @@ func (tx Tx) SetPoints(room string, points Points) error {
 	if err != nil {
 		return err
 	}
-	return tx.script(query(`UPDATE group_rooms SET points = ? WHERE room = ?`, string(text), room))
+	return tx.db.Script(query.New(`UPDATE group_rooms SET points = ? WHERE room = ?`, string(text), room))
 }
 
 // EachNight visits the points of each of a group's rooms, by who its players are
@@ -139,14 +127,14 @@ func (tx Tx) SetPoints(room string, points Points) error {
 func (r Reader) EachNight(group string, visit func(Points)) error {
 	merged := map[int64]int64{}
 	var old, current int64
-	err := r.each(query(`SELECT id, heir FROM members JOIN heirs ON heir = player WHERE group_code = ? AND id > 0`, group),
+	err := r.db.Each(query.New(`SELECT id, heir FROM members JOIN heirs ON heir = player WHERE group_code = ? AND id > 0`, group),
 		func() { merged[old] = current }, &old, &current)
 	if err != nil {
 		return err
 	}
 	var text []byte
 	var damage error
-	err = r.each(query(`SELECT points FROM group_rooms WHERE group_code = ? AND points <> ''`, group), func() {
+	err = r.db.Each(query.New(`SELECT points FROM group_rooms WHERE group_code = ? AND points <> ''`, group), func() {
 		var night Points
 		damage = errors.Join(damage, json.Unmarshal(text, &night))
 		for old, current := range merged {

@@ -11,6 +11,7 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func addGroup(t testing.TB, s *store.Store, code string, owner int64) {
@@ -105,7 +106,7 @@ func fillGroup(t testing.TB, s *store.Store, code string, members, before, after
 			name := fmt.Sprint(code, i)
 			player, err := tx.AddPlayer(store.Name{Text: name, Key: name}, "", time.Now())
 			servertest.Must(t, err)
-			games := make([]store.Game, before+after)
+			games := make([]scores.Game, before+after)
 			for n := range games {
 				games[n] = played(fmt.Sprint(name, "-", n), player.ID, false, time.Now(), 25, 50)
 			}
@@ -155,7 +156,7 @@ func TestMemberTotalsAgreeWithTheGames(t *testing.T) {
 			servertest.Must(t, s.Write(func(tx store.Tx) error {
 				for i, owner := range []int64{one, other, -int64(step) - 1} {
 					guesses := append([]int{1, 2, 3, 4}[:random.IntN(4)], 49+random.IntN(2))
-					servertest.Must(t, tx.AddGames([]store.Game{played(fmt.Sprint(step, "-", i), owner, false, now, guesses...)}))
+					servertest.Must(t, tx.AddGames([]scores.Game{played(fmt.Sprint(step, "-", i), owner, false, now, guesses...)}))
 				}
 				member, err := tx.Member("G", one)
 				switch {
@@ -189,18 +190,18 @@ func checkMemberTotals(t *testing.T, s *store.Store, now time.Time) {
 	servertest.Must(t, err)
 	games, err := s.GamesAfter(0)
 	servertest.Must(t, err)
-	for _, period := range []store.Period{store.AllTime, store.Week, store.Day} {
+	for _, period := range []scores.Period{scores.AllTime, scores.Week, scores.Day} {
 		got, err := s.MemberTotals("G", period, now)
 		servertest.Must(t, err)
 		for _, member := range members {
-			var want store.Totals
+			var want scores.Totals
 			for _, g := range games {
 				if g.Owner != member.Player || g.Seq <= member.AfterSeq || period.Slot(time.UnixMilli(g.EndedAt)) != period.Slot(now) {
 					continue
 				}
 				turns := int64(g.Turns)
-				one := store.Totals{Abandoned: 1, ScoredGames: 1, ScoredGuesses: turns, Waste: g.Waste}
-				if g.Outcome == store.Won {
+				one := scores.Totals{Abandoned: 1, ScoredGames: 1, ScoredGuesses: turns, Waste: g.Waste}
+				if g.Outcome == scores.Won {
 					one.Games, one.Guesses, one.MaxGuesses, one.Abandoned = 1, turns, turns, 0
 				}
 				want = want.Plus(one)
@@ -227,7 +228,7 @@ func BenchmarkGroupOf300(b *testing.B) {
 				for b.Loop() {
 					_, err := s.Members("G")
 					servertest.Must(b, err)
-					_, err = s.MemberTotals("G", store.AllTime, time.Now())
+					_, err = s.MemberTotals("G", scores.AllTime, time.Now())
 					servertest.Must(b, err)
 				}
 			})

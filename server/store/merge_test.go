@@ -12,6 +12,7 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func merge(t *testing.T, s *store.Store, source, target int64) {
@@ -19,14 +20,14 @@ func merge(t *testing.T, s *store.Store, source, target int64) {
 	servertest.Must(t, s.Write(func(tx store.Tx) error { return tx.Merge(source, target) }))
 }
 
-func wins(prefix string, owner int64, count int) (games []store.Game) {
+func wins(prefix string, owner int64, count int) (games []scores.Game) {
 	for i := range count {
 		games = append(games, played(fmt.Sprint(prefix, i), owner, false, time.Now(), 50))
 	}
 	return games
 }
 
-func history(t *testing.T, page func(after int64) ([]store.Game, error)) (all []store.Game) {
+func history(t *testing.T, page func(after int64) ([]scores.Game, error)) (all []scores.Game) {
 	t.Helper()
 	for after := int64(0); ; after = all[len(all)-1].Seq {
 		games, err := page(after)
@@ -41,7 +42,7 @@ func history(t *testing.T, page func(after int64) ([]store.Game, error)) (all []
 type ledger struct {
 	t     *testing.T
 	s     *store.Store
-	games []store.Game
+	games []scores.Game
 }
 
 func (l *ledger) play(random *rand.Rand, owner int64, count int) {
@@ -63,11 +64,11 @@ func (l *ledger) merge(source, target int64) {
 	}
 }
 
-func (l *ledger) of(owner int64, period store.Period) (ids []string, totals store.Totals) {
+func (l *ledger) of(owner int64, period scores.Period) (ids []string, totals scores.Totals) {
 	for _, g := range l.games {
 		if turns := int64(g.Turns); g.Owner == owner && period.Slot(time.UnixMilli(g.EndedAt)) == period.Slot(time.Now()) {
 			ids = append(ids, g.ID)
-			totals = totals.Plus(store.Totals{Games: 1, Guesses: turns, MaxGuesses: turns, ScoredGames: 1, ScoredGuesses: turns, Waste: g.Waste})
+			totals = totals.Plus(scores.Totals{Games: 1, Guesses: turns, MaxGuesses: turns, ScoredGames: 1, ScoredGuesses: turns, Waste: g.Waste})
 		}
 	}
 	return ids, totals
@@ -76,14 +77,14 @@ func (l *ledger) of(owner int64, period store.Period) (ids []string, totals stor
 func (l *ledger) check(players ...int64) {
 	t := l.t
 	t.Helper()
-	if !slices.EqualFunc(history(t, l.s.GamesAfter), l.games, func(a, b store.Game) bool { return a.ID == b.ID && a.Owner == b.Owner }) {
+	if !slices.EqualFunc(history(t, l.s.GamesAfter), l.games, func(a, b scores.Game) bool { return a.ID == b.ID && a.Owner == b.Owner }) {
 		t.Error("the export of all games has wrong owners")
 	}
-	hasID := func(g store.Game, id string) bool { return g.ID == id }
+	hasID := func(g scores.Game, id string) bool { return g.ID == id }
 	for _, player := range players {
-		ids, totals := l.of(player, store.AllTime)
+		ids, totals := l.of(player, scores.AllTime)
 		wantTotals(t, l.s, player, totals)
-		if !slices.EqualFunc(history(t, func(after int64) ([]store.Game, error) { return l.s.GamesOfAfter(player, after) }), ids, hasID) {
+		if !slices.EqualFunc(history(t, func(after int64) ([]scores.Game, error) { return l.s.GamesOfAfter(player, after) }), ids, hasID) {
 			t.Errorf("the history of %d is wrong", player)
 		}
 		slices.Reverse(ids)
@@ -96,7 +97,7 @@ func (l *ledger) check(players ...int64) {
 func (l *ledger) checkBoards() {
 	l.t.Helper()
 	servertest.Must(l.t, l.s.Tally(l.t.Context()))
-	for _, period := range []store.Period{store.AllTime, store.Day} {
+	for _, period := range []scores.Period{scores.AllTime, scores.Day} {
 		rows, err := l.s.BoardRows(game.ModeClassic, period, period.Slot(time.Now()), 0)
 		servertest.Must(l.t, err)
 		for _, row := range rows {
@@ -230,7 +231,7 @@ func TestPruneDeletesOnlyWhatHasExpired(t *testing.T) {
 			t.Errorf("%d bans are left: %v", len(bans), err)
 		}
 		for at, want := range map[time.Time]int{past: 0, now: 1} {
-			if rows, err := s.BoardRows(game.ModeClassic, store.Day, store.Day.Slot(at), 0); err != nil || len(rows) != want {
+			if rows, err := s.BoardRows(game.ModeClassic, scores.Day, scores.Day.Slot(at), 0); err != nil || len(rows) != want {
 				t.Errorf("the board of %v has %d rows: %v", at, len(rows), err)
 			}
 		}

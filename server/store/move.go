@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/server/store/database"
+	"guess.example.org/guess/server/store/query"
 )
 
 // movedTables are all but those that only running nodes use.
@@ -50,7 +51,7 @@ func (s *Store) copyTo(target *Store) (copied map[string]int, err error) {
 	copied = map[string]int{}
 	return copied, target.Write(func(tx Tx) error {
 		var rows, nodes int
-		err := tx.row(query(`SELECT (SELECT COUNT(*) FROM players) + (SELECT COUNT(*) FROM games) + (SELECT COUNT(*) FROM heirs) + (SELECT COUNT(*) FROM bans),
+		err := tx.db.Row(query.New(`SELECT (SELECT COUNT(*) FROM players) + (SELECT COUNT(*) FROM games) + (SELECT COUNT(*) FROM heirs) + (SELECT COUNT(*) FROM bans),
 			(SELECT COUNT(*) FROM nodes WHERE seen_at > ?)`, target.Now().Add(-5*time.Second).UnixMilli()), &rows, &nodes)
 		switch {
 		case err != nil:
@@ -60,11 +61,11 @@ func (s *Store) copyTo(target *Store) (copied map[string]int, err error) {
 		case nodes > 0: // it would not hear of the bans
 			return errors.New("a server is running on the target database; stop it first")
 		}
-		if err := tx.script(query("DELETE FROM counters")); err != nil {
+		if err := tx.db.Script(query.New("DELETE FROM counters")); err != nil {
 			return err
 		}
 		for _, table := range movedTables {
-			err := s.statements.Run("SELECT * FROM "+table, func(ctx context.Context, all *sql.Stmt) (err error) {
+			err := s.db.Run("SELECT * FROM "+table, func(ctx context.Context, all *sql.Stmt) (err error) {
 				copied[table], err = tx.copyRows(ctx, table, all)
 				return err
 			})
@@ -100,11 +101,11 @@ func (tx Tx) copyRows(ctx context.Context, table string, all *sql.Stmt) (count i
 		batch = append(batch, values...)
 		count++
 		if count%1024 == 0 {
-			if err := tx.insert(head, row, "", batch); err != nil {
+			if err := tx.db.Insert(head, row, "", batch); err != nil {
 				return 0, err
 			}
 			batch = batch[:0]
 		}
 	}
-	return count, errors.Join(rows.Err(), tx.insert(head, row, "", batch))
+	return count, errors.Join(rows.Err(), tx.db.Insert(head, row, "", batch))
 }

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"guess.example.org/guess/server/store/query"
+)
 
 // NewsKind says what a piece of news is about.
 type NewsKind string
@@ -26,46 +30,46 @@ type News struct {
 
 // LastNews is the Seq of the latest news.
 func (r Reader) LastNews() (seq int64, err error) {
-	err = r.row(query(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
+	err = r.db.Row(query.New(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
 	return seq, err
 }
 
 // NewsAfter returns the news since a Seq, in order.
 func (r Reader) NewsAfter(seq int64) ([]News, error) {
-	return collect(r, query(`SELECT seq, kind, player, text, at FROM news WHERE seq > ? ORDER BY seq`, seq),
+	return query.Collect(r.db, query.New(`SELECT seq, kind, player, text, at FROM news WHERE seq > ? ORDER BY seq`, seq),
 		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text, &n.At} })
 }
 
 // AddNews stores news under the next Seq.
 func (tx Tx) AddNews(news News, now time.Time) error {
-	return tx.script(query(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
+	return tx.db.Script(query.New(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
 		news.Kind, news.Player, news.Text, now.UnixMilli()))
 }
 
 // TouchNode says that a node is alive, and reports false if it is not listed.
 func (tx Tx) TouchNode(id string, now time.Time) (bool, error) {
-	return tx.change(query(`UPDATE nodes SET seen_at = ? WHERE id = ?`, now.UnixMilli(), id))
+	return tx.db.Change(query.New(`UPDATE nodes SET seen_at = ? WHERE id = ?`, now.UnixMilli(), id))
 }
 
 // SetNode lists a node as alive, with its sessions.
 func (tx Tx) SetNode(id string, sessions []byte, now time.Time) error {
-	return tx.script(query(`INSERT INTO nodes VALUES (?, ?, ?)
+	return tx.db.Script(query.New(`INSERT INTO nodes VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, sessions = excluded.sessions`, id, now.UnixMilli(), string(sessions)))
 }
 
 // DeleteNode takes a node off the list.
 func (tx Tx) DeleteNode(id string) error {
-	return tx.script(query(`DELETE FROM nodes WHERE id = ?`, id))
+	return tx.db.Script(query.New(`DELETE FROM nodes WHERE id = ?`, id))
 }
 
 // Node returns when a node was last seen, and its sessions then.
 func (r Reader) Node(id string) (seen time.Time, sessions []byte, err error) {
 	var seenAt int64
-	err = r.row(query(`SELECT seen_at, sessions FROM nodes WHERE id = ?`, id), &seenAt, &sessions)
+	err = r.db.Row(query.New(`SELECT seen_at, sessions FROM nodes WHERE id = ?`, id), &seenAt, &sessions)
 	return time.UnixMilli(seenAt), sessions, err
 }
 
 // SessionsElsewhere returns the sessions of each other node seen since a time.
 func (r Reader) SessionsElsewhere(id string, since time.Time) ([][]byte, error) {
-	return collect(r, query(`SELECT sessions FROM nodes WHERE id <> ? AND seen_at >= ?`, id, since.UnixMilli()), itself[[]byte])
+	return query.Collect(r.db, query.New(`SELECT sessions FROM nodes WHERE id <> ? AND seen_at >= ?`, id, since.UnixMilli()), query.Itself[[]byte])
 }

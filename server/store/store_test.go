@@ -14,6 +14,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }
@@ -50,12 +51,12 @@ func addPlayer(t *testing.T, s *store.Store, name string) (player store.Player) 
 }
 
 // played is a classic game for the secret 50.
-func played(id string, owner int64, cut bool, at time.Time, guesses ...int) store.Game {
+func played(id string, owner int64, cut bool, at time.Time, guesses ...int) scores.Game {
 	result := game.Result{Mode: game.ModeClassic, Hunt: game.NewHunt(servertest.ClassicSpan, 50)}
 	for _, guess := range guesses {
 		result.Guess(guess)
 	}
-	return store.NewGame(id, owner, result, cut, at)
+	return scores.NewGame(id, owner, result, cut, at)
 }
 
 func addGames(t *testing.T, s *store.Store, games ...store.Game) {
@@ -63,11 +64,11 @@ func addGames(t *testing.T, s *store.Store, games ...store.Game) {
 	servertest.Must(t, s.Write(func(tx store.Tx) error { return tx.AddGames(games) }))
 }
 
-func wantTotals(t *testing.T, s *store.Store, owner int64, want store.Totals) {
+func wantTotals(t *testing.T, s *store.Store, owner int64, want scores.Totals) {
 	t.Helper()
 	histograms, err := s.Histograms(owner)
 	servertest.Must(t, err)
-	var got store.Totals
+	var got scores.Totals
 	for _, bucket := range histograms[game.ModeClassic] {
 		got = got.Plus(bucket)
 	}
@@ -80,18 +81,18 @@ func TestTotalsAreTheSameBeforeAndAfterATally(t *testing.T) {
 	t.Parallel()
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		ada, now := addPlayer(t, s, "ada"), time.Now()
-		games := []store.Game{
+		games := []scores.Game{
 			played("won", ada.ID, false, now, 50), played("junk", ada.ID, false, now, 0, 50),
 			played("left", ada.ID, false, now, 40), played("cut", ada.ID, true, now, 1),
 		}
 		// Leaving 41..100 costs the guess made, 6 that may be needed, and 1.
-		want := store.Totals{Games: 2, Guesses: 3, MaxGuesses: 2, Abandoned: 2, ScoredGames: 3, ScoredGuesses: 3 + 8, Waste: 2e6}
+		want := scores.Totals{Games: 2, Guesses: 3, MaxGuesses: 2, Abandoned: 2, ScoredGames: 3, ScoredGuesses: 3 + 8, Waste: 2e6}
 		for range 2 { // storing them again changes nothing
 			addGames(t, s, games...)
 			wantTotals(t, s, ada.ID, want)
 			servertest.Must(t, s.Tally(t.Context()))
 			wantTotals(t, s, ada.ID, want)
-			wantTotals(t, s, store.Everyone, want)
+			wantTotals(t, s, scores.Everyone, want)
 		}
 	})
 }
@@ -101,8 +102,8 @@ func TestGamesFollowAMergeEvenIfStoredLater(t *testing.T) {
 	onBothStores(t, func(t *testing.T, s *store.Store) {
 		const visit = -7
 		ada, bob, now := addPlayer(t, s, "ada"), addPlayer(t, s, "bob"), time.Now()
-		won := func(n int64) store.Totals {
-			return store.Totals{Games: n, Guesses: n, MaxGuesses: min(n, 1), ScoredGames: n, ScoredGuesses: n}
+		won := func(n int64) scores.Totals {
+			return scores.Totals{Games: n, Guesses: n, MaxGuesses: min(n, 1), ScoredGames: n, ScoredGuesses: n}
 		}
 		addGames(t, s, played("1", visit, false, now, 50), played("2", bob.ID, false, now, 50))
 		wantTotals(t, s, visit, won(1))
@@ -115,7 +116,7 @@ func TestGamesFollowAMergeEvenIfStoredLater(t *testing.T) {
 		merge(t, s, ada.ID, store.Nobody)
 		addGames(t, s, played("5", visit, false, now, 50))
 		wantTotals(t, s, ada.ID, won(0))
-		wantTotals(t, s, store.Everyone, won(5))
+		wantTotals(t, s, scores.Everyone, won(5))
 		if again := addPlayer(t, s, "ada"); again.ID <= bob.ID {
 			t.Errorf("the id %d was used before", again.ID)
 		}
@@ -132,7 +133,7 @@ func TestBoardsCoverCalendarDaysAndISOWeeks(t *testing.T) {
 			addGames(t, s, played(fmt.Sprint(i), ada.ID, false, at, 50))
 		}
 		servertest.Must(t, s.Tally(t.Context()))
-		for period, want := range map[store.Period]int64{store.Day: 2, store.Week: 4, store.AllTime: 5} {
+		for period, want := range map[scores.Period]int64{scores.Day: 2, scores.Week: 4, scores.AllTime: 5} {
 			rows, err := s.BoardRows(game.ModeClassic, period, period.Slot(sunday), 0)
 			if err != nil || len(rows) != 1 || rows[0].Games != want {
 				t.Fatalf("%s: got %+v, %v; want %d games", period, rows, err, want)
@@ -239,7 +240,7 @@ func TestAGameComesBackAsItWasPlayed(t *testing.T) {
 			{Mode: game.ModeGuesser, Hunt: game.Puzzle{Span: puzzle.Span}.NewHunt(puzzle.Span.Low, puzzle.Span.High), Contradicted: true},
 		}
 		for i, result := range results {
-			addGames(t, s, store.NewGame(fmt.Sprint(i), store.Nobody, result, false, time.Now()))
+			addGames(t, s, scores.NewGame(fmt.Sprint(i), store.Nobody, result, false, time.Now()))
 		}
 		games := history(t, s.GamesAfter)
 		for i, want := range results {

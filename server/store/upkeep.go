@@ -1,14 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
-)
 
-// Piece is the most rows that one Write should change. Larger work records its
-// effect at once, and its rows follow piece by piece, with other writes between.
-const Piece = 500
+	"guess.example.org/guess/server/store/query"
+	"guess.example.org/guess/server/store/scores"
+)
 
 // maxUntallied bounds the games that a read of totals has to add by itself.
 const maxUntallied = 4096
@@ -19,7 +19,7 @@ func (s *Store) CatchUp(ctx context.Context) error {
 	defer s.TrimLog()
 	for {
 		var merges, rooms, groups, untallied int64
-		err := s.row(query(`SELECT (SELECT COUNT(*) FROM pending_merges), (SELECT COUNT(*) FROM deleted_rooms),
+		err := s.db.Row(query.New(`SELECT (SELECT COUNT(*) FROM pending_merges), (SELECT COUNT(*) FROM deleted_rooms),
 			(SELECT COUNT(*) FROM player_groups WHERE owner = 0),
 			(SELECT COALESCE(MAX(seq), 0) FROM games) - value FROM counters WHERE name = 'tallied'`), &merges, &rooms, &groups, &untallied)
 		switch {
@@ -29,7 +29,7 @@ func (s *Store) CatchUp(ctx context.Context) error {
 		case groups > 0:
 			err = s.writePiece(ctx, Tx.continueGroupDeletion)
 		case merges > 0:
-			err = s.writePiece(ctx, Tx.continueMerge)
+			err = s.writePiece(ctx, Tx.ContinueMerge)
 		case rooms > 0:
 			err = s.writePiece(ctx, Tx.continueRoomDeletion)
 		default:
@@ -58,23 +58,23 @@ func (s *Store) writePiece(ctx context.Context, work func(Tx) error) error {
 
 // Prune deletes what has expired: tickets, bans, broadcasts, dead nodes, past periods.
 func (s *Store) Prune(ctx context.Context, now time.Time) error {
-	at, hourAgo, lastWeek := now.UnixMilli(), now.Add(-time.Hour).UnixMilli(), Week.Slot(now)-7
+	at, hourAgo, lastWeek := now.UnixMilli(), now.Add(-time.Hour).UnixMilli(), scores.Week.Slot(now)-7
 	var failures error
-	for _, deletion := range []statement{
-		deletePiece(`tickets`, `hash`, `expires_at < ?`, at),
-		deletePiece(`bans`, `player, network`, `ends_at BETWEEN 1 AND ?`, at),
-		deletePiece(`news`, `seq`, `at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
-		deletePiece(`resumable_games`, `id`, `day = 0 AND began_at < ? AND outcome <> ''`, now.AddDate(0, 0, -1).UnixMilli()),
-		deletePiece(`nodes`, `id`, `seen_at < ?`, hourAgo),
-		deletePiece(`writers`, `id`, `wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
+	for _, deletion := range []query.Statement{
+		query.DeletePiece(`tickets`, `hash`, `expires_at < ?`, at),
+		query.DeletePiece(`bans`, `player, network`, `ends_at BETWEEN 1 AND ?`, at),
+		query.DeletePiece(`news`, `seq`, `at < ? AND seq < (SELECT MAX(seq) FROM news)`, hourAgo),
+		query.DeletePiece(`resumable_games`, `id`, `day = 0 AND began_at < ? AND outcome <> ''`, now.AddDate(0, 0, -1).UnixMilli()),
+		query.DeletePiece(`nodes`, `id`, `seen_at < ?`, hourAgo),
+		query.DeletePiece(`writers`, `id`, `wrote_at < ?`, now.AddDate(0, 0, -1).UnixMilli()),
 		// Naming the modes lets the index find the old slots without a scan.
-		deletePiece(`totals`, `owner, cut, mode, slot`,
+		query.DeletePiece(`totals`, `owner, cut, mode, slot`,
 			`cut <> 'bucket' AND cut IN ('day', 'week') AND mode IN (SELECT mode FROM totals WHERE owner = 0) AND slot < ?`, lastWeek),
 	} {
 		var err error
 		for more := true; more && err == nil; {
 			err = s.writePiece(ctx, func(tx Tx) (err error) {
-				more, err = tx.change(deletion)
+				more, err = tx.db.Change(deletion)
 				return err
 			})
 		}
@@ -83,7 +83,16 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 	return failures
 }
 
-// deletePiece deletes at most a Piece of the rows of a table that meet a condition.
-func deletePiece(table, key, where string, args ...any) statement {
-	return query(`DELETE FROM `+table+` WHERE (`+key+`) IN (SELECT `+key+` FROM `+table+` WHERE `+where+` LIMIT ?)`, append(args, Piece)...)
+// Tally adds the games stored so far to the totals. Doing that in bulk leaves a
+// game's own commit with one row to write.
+func (s *Store) Tally(ctx context.Context) error {
+	tallied, last, err := s.TallyRange()
+	for err == nil && tallied < last {
+		err = s.Write(func(tx Tx) (err error) {
+			tallied, err = tx.TallyPiece(last)
+			return err
+		})
+		err = cmp.Or(err, ctx.Err())
+	}
+	return err
 }

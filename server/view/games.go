@@ -7,7 +7,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/results"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // A Game is a game in JSON and CSV. Waste includes any charge for leaving.
@@ -29,9 +29,9 @@ type Game struct {
 }
 
 // GameOf returns the record of a stored game.
-func GameOf(g store.Game) Game {
+func GameOf(g scores.Game) Game {
 	record := Game{
-		ID: g.ID, Time: time.UnixMilli(g.EndedAt).UTC(), Mode: g.Mode, Outcome: Outcome(g), Charged: g.Outcome == store.Left,
+		ID: g.ID, Time: time.UnixMilli(g.EndedAt).UTC(), Mode: g.Mode, Outcome: Outcome(g), Charged: g.Outcome == scores.Left,
 		Span: g.Span, Twist: g.Twist, Guesses: len(g.Guesses), Waste: float64(g.Waste) / 1e6, Numbers: g.Guesses,
 		Contradicted: g.Contradicted,
 	}
@@ -39,15 +39,15 @@ func GameOf(g store.Game) Game {
 		record.Name = &g.OwnerName
 	}
 	// Where the computer guesses, it learns the number only by finding it.
-	if g.Outcome == store.Won || !g.Mode.Info().ComputerGuesses {
+	if g.Outcome == scores.Won || !g.Mode.Info().ComputerGuesses {
 		record.Secret = &g.Secret
 	}
 	return record
 }
 
 // Outcome is won or abandoned.
-func Outcome(g store.Game) string {
-	if g.Outcome == store.Won {
+func Outcome(g scores.Game) string {
+	if g.Outcome == scores.Won {
 		return "won"
 	}
 	return "abandoned"

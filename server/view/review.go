@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // WasteHelp explains the score, in lines of under 80 columns.
@@ -51,7 +51,7 @@ type Move struct {
 }
 
 // ReviewOf reviews a stored game.
-func ReviewOf(g store.Game) Review {
+func ReviewOf(g scores.Game) Review {
 	result := g.Result()
 	review := Review{Game: GameOf(g), Moves: []Move{}, Par: result.Par().Guesses(), Cost: result.Cost}
 	if review.Charged {

@@ -10,11 +10,12 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
-func tollGame(secret int, guesses ...int) store.Game {
+func tollGame(secret int, guesses ...int) scores.Game {
 	puzzle := game.Puzzle{Span: game.Span{Low: 1, High: 100}, Twist: &game.Twist{Kind: game.Toll, Toll: 4}}
-	return store.NewGame("", store.Nobody, game.Result{Mode: game.ModeDaily, Hunt: puzzle.NewHunt(secret, guesses...)}, false, time.Now())
+	return scores.NewGame("", store.Nobody, game.Result{Mode: game.ModeDaily, Hunt: puzzle.NewHunt(secret, guesses...)}, false, time.Now())
 }
 
 func TestAReviewFollowsTheTwist(t *testing.T) {

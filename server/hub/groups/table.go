@@ -9,6 +9,7 @@ import (
 	"guess.example.org/guess/server/hub/cluster"
 	"guess.example.org/guess/server/hub/results"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 const (
@@ -73,7 +74,7 @@ func (r Row) NeedsHelp() bool { return r.Stuck() || r.Resting() }
 func (r Row) Said() string { return *cmp.Or(r.Answer, new("")) }
 
 // NewTable reads a group's table. Sessions are those on all nodes.
-func NewTable(db *store.Store, g store.Group, period store.Period, sessions []cluster.Session) (Table, error) {
+func NewTable(db *store.Store, g store.Group, period scores.Period, sessions []cluster.Session) (Table, error) {
 	now := db.Now()
 	members, err := db.Members(g.Code)
 	if err != nil {
@@ -126,7 +127,7 @@ func (all activities) note(session cluster.Session, online bool) {
 	all[session.Player] = a
 }
 
-func newRow(member store.Member, totals map[game.Mode]store.Totals, doing activity, now time.Time) Row {
+func newRow(member store.Member, totals map[game.Mode]scores.Totals, doing activity, now time.Time) Row {
 	seen := time.UnixMilli(max(member.CameAt, member.PlayedAt, doing.movedAt.UnixMilli()))
 	row := Row{Name: member.Name, Answer: member.Answer, Online: doing.online, Idle: max(now.Sub(seen), 0), Modes: map[game.Mode]results.ModeStats{}}
 	if row.Online {
@@ -136,7 +137,7 @@ func newRow(member store.Member, totals map[game.Mode]store.Totals, doing activi
 	if g := doing.game; g.Activity != "" {
 		row.Playing = &Playing{game.Mode(g.Activity), g.Guesses, int64(max(now.Sub(g.MovedAt), 0) / time.Second)}
 	}
-	var scored store.Totals
+	var scored scores.Totals
 	for _, mode := range results.Modes {
 		row.Modes[mode] = results.ModeStats{Figures: results.FiguresOf(totals[mode])}
 		row.Games += totals[mode].Games
@@ -149,7 +150,7 @@ func newRow(member store.Member, totals map[game.Mode]store.Totals, doing activi
 }
 
 // ParsePeriod reads the period of a table, which is all time unless one is typed.
-func ParsePeriod(typed string) (store.Period, error) {
+func ParsePeriod(typed string) (scores.Period, error) {
 	query, err := results.ParseBoardQuery("", "", typed, "")
 	return query.Period, err
 }

@@ -7,7 +7,7 @@ import (
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/refusal"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // maxBoardRows is the longest board that can be asked for.
@@ -25,14 +25,14 @@ const (
 
 var (
 	orders  = []Order{BySkill, ByGuesses, ByGames}
-	periods = []store.Period{store.AllTime, store.Week, store.Day}
+	periods = []scores.Period{scores.AllTime, scores.Week, scores.Day}
 )
 
 // A BoardQuery picks a board, and which of its rows.
 type BoardQuery struct {
 	Mode   game.Mode
 	By     Order
-	Period store.Period
+	Period scores.Period
 	// Limit rows are wanted, after the first Offset.
 	Limit, Offset int
 }
@@ -40,9 +40,9 @@ type BoardQuery struct {
 // MainBoard is the board that gives a player's place in a mode. It asks for no rows.
 func MainBoard(mode game.Mode) BoardQuery {
 	if mode == game.ModeDaily {
-		return BoardQuery{Mode: mode, By: BySkill, Period: store.Day}
+		return BoardQuery{Mode: mode, By: BySkill, Period: scores.Day}
 	}
-	return BoardQuery{Mode: mode, By: BySkill, Period: store.AllTime}
+	return BoardQuery{Mode: mode, By: BySkill, Period: scores.AllTime}
 }
 
 // ParseBoardQuery reads a query as typed. An empty part takes its default.
@@ -50,7 +50,7 @@ func ParseBoardQuery(mode, by, period, limit string) (BoardQuery, error) {
 	usual := MainBoard(cmp.Or(game.Mode(game.Fold(mode)), game.ModeClassic))
 	q := usual
 	q.By = cmp.Or(Order(game.Fold(by)), usual.By)
-	q.Period = cmp.Or(store.Period(game.Fold(period)), usual.Period)
+	q.Period = cmp.Or(scores.Period(game.Fold(period)), usual.Period)
 	rows, whole := game.ParseNumber(cmp.Or(limit, "10"))
 	switch {
 	case !q.Mode.Info().HasBoard:

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // A table is the players' totals in one mode and period, and their rankings.
@@ -19,12 +19,12 @@ type table struct {
 	mu       sync.Mutex
 	version  int64 // of the newest row
 	goodAt   time.Time
-	rows     map[int64]*store.BoardRow
-	rankings map[Order][]*store.BoardRow
+	rows     map[int64]*scores.BoardRow
+	rankings map[Order][]*scores.BoardRow
 }
 
 func newTable(key tableKey, slot, generation int64) *table {
-	return &table{tableKey: key, slot: slot, generation: generation, rows: map[int64]*store.BoardRow{}, rankings: map[Order][]*store.BoardRow{}}
+	return &table{tableKey: key, slot: slot, generation: generation, rows: map[int64]*scores.BoardRow{}, rankings: map[Order][]*scores.BoardRow{}}
 }
 
 func (t *table) board(q BoardQuery, asker int64) Board {
@@ -41,7 +41,7 @@ func (t *table) board(q BoardQuery, asker int64) Board {
 }
 
 // place counts those who are ahead of a row. In the daily, equal scores share a place.
-func (t *table) place(by Order, row *store.BoardRow) int {
+func (t *table) place(by Order, row *scores.BoardRow) int {
 	compare := by.compare
 	if t.mode == game.ModeDaily {
 		compare = by.compareScores
@@ -50,7 +50,7 @@ func (t *table) place(by Order, row *store.BoardRow) int {
 	return ahead
 }
 
-func (t *table) ranking(by Order) []*store.BoardRow {
+func (t *table) ranking(by Order) []*scores.BoardRow {
 	ranking, ok := t.rankings[by]
 	if !ok {
 		ranking = t.sorted(by, slices.Collect(maps.Values(t.rows)))
@@ -60,11 +60,11 @@ func (t *table) ranking(by Order) []*store.BoardRow {
 }
 
 // update replaces rows. Each ranking takes one pass, however many have changed.
-func (t *table) update(changed []*store.BoardRow) {
+func (t *table) update(changed []*scores.BoardRow) {
 	if len(changed) == 0 {
 		return
 	}
-	var replaced []*store.BoardRow
+	var replaced []*scores.BoardRow
 	for _, row := range changed {
 		if old := t.rows[row.Player]; old != nil {
 			replaced = append(replaced, old)
@@ -77,7 +77,7 @@ func (t *table) update(changed []*store.BoardRow) {
 }
 
 // without removes sorted rows from a ranking, in place.
-func (by Order) without(ranking, rows []*store.BoardRow) []*store.BoardRow {
+func (by Order) without(ranking, rows []*scores.BoardRow) []*scores.BoardRow {
 	kept, rest := ranking[:0], ranking
 	for _, row := range rows {
 		i, _ := slices.BinarySearchFunc(rest, row, by.compare)
@@ -87,7 +87,7 @@ func (by Order) without(ranking, rows []*store.BoardRow) []*store.BoardRow {
 }
 
 // with merges sorted rows into a ranking, in place and from the back.
-func (by Order) with(ranking, rows []*store.BoardRow) []*store.BoardRow {
+func (by Order) with(ranking, rows []*scores.BoardRow) []*scores.BoardRow {
 	unmoved := len(ranking)
 	ranking = append(ranking, rows...)
 	for before, row := range slices.Backward(rows) {
@@ -99,13 +99,13 @@ func (by Order) with(ranking, rows []*store.BoardRow) []*store.BoardRow {
 }
 
 // sorted returns those of the rows that rank, in order.
-func (t *table) sorted(by Order, rows []*store.BoardRow) []*store.BoardRow {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row *store.BoardRow) bool { return !t.ranks(by, row) })
+func (t *table) sorted(by Order, rows []*scores.BoardRow) []*scores.BoardRow {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *scores.BoardRow) bool { return !t.ranks(by, row) })
 	slices.SortFunc(rows, by.compare)
 	return rows
 }
 
-func (t *table) ranks(by Order, row *store.BoardRow) bool {
+func (t *table) ranks(by Order, row *scores.BoardRow) bool {
 	least := int64(t.mode.Info().RankedFrom)
 	if by == ByGames {
 		least = 1
@@ -115,16 +115,16 @@ func (t *table) ranks(by Order, row *store.BoardRow) bool {
 }
 
 // compare puts the better first. Ties go to more games, then to the earlier player.
-func (by Order) compare(a, b *store.BoardRow) int {
+func (by Order) compare(a, b *scores.BoardRow) int {
 	return cmp.Or(by.compareScores(a, b), cmp.Compare(b.Games, a.Games), cmp.Compare(a.Player, b.Player))
 }
 
-func (by Order) compareScores(a, b *store.BoardRow) int {
+func (by Order) compareScores(a, b *scores.BoardRow) int {
 	return cmp.Compare(by.average(a), by.average(b))
 }
 
 // average counts charged games too. Equal fractions divide to the same float.
-func (by Order) average(row *store.BoardRow) float64 {
+func (by Order) average(row *scores.BoardRow) float64 {
 	switch by {
 	case BySkill:
 		return float64(row.Waste) / float64(row.ScoredGames)
@@ -135,7 +135,7 @@ func (by Order) average(row *store.BoardRow) float64 {
 	}
 }
 
-func (by Order) publish(row *store.BoardRow, place int) BoardRow {
+func (by Order) publish(row *scores.BoardRow, place int) BoardRow {
 	published := BoardRow{Rank: place + 1, Name: row.Name, Figures: FiguresOf(row.Totals)}
 	switch by {
 	case BySkill:

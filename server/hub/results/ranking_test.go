@@ -7,17 +7,17 @@ import (
 	"testing"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func TestUpdatingARankingEqualsSortingAfresh(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	board := newTable(tableKey{mode: game.ModeClassic}, 0, 0)
 	for range 300 {
-		var changed []*store.BoardRow
+		var changed []*scores.BoardRow
 		for _, player := range random.Perm(60)[:random.IntN(20)] {
 			games := random.Int64N(9) // few values, so that many tie
-			changed = append(changed, &store.BoardRow{Player: int64(player), Name: "p", Totals: store.Totals{
+			changed = append(changed, &scores.BoardRow{Player: int64(player), Name: "p", Totals: scores.Totals{
 				Games: games, ScoredGames: games, ScoredGuesses: games * random.Int64N(3), Waste: games * random.Int64N(3),
 			}})
 		}
@@ -34,9 +34,9 @@ func TestOnlyTheDailySharesRanks(t *testing.T) {
 	for mode, want := range map[game.Mode][]int{game.ModeDaily: {2, 2, 4}, game.ModeClassic: {2, 3, 4}} {
 		board, games := newTable(tableKey{mode: mode}, 0, 0), int64(mode.Info().RankedFrom)
 		for player, waste := range []int64{0, 7, 7, 9} {
-			board.update([]*store.BoardRow{{Player: int64(player), Name: "p", Totals: store.Totals{Games: games, ScoredGames: games, Waste: waste}}})
+			board.update([]*scores.BoardRow{{Player: int64(player), Name: "p", Totals: scores.Totals{Games: games, ScoredGames: games, Waste: waste}}})
 		}
-		board.update([]*store.BoardRow{{Player: 9, Totals: store.Totals{Games: games, ScoredGames: games}}}) // who is no player
+		board.update([]*scores.BoardRow{{Player: 9, Totals: scores.Totals{Games: games, ScoredGames: games}}}) // who is no player
 		page := board.board(BoardQuery{By: BySkill, Offset: 1, Limit: 10}, 2)
 		var ranks []int
 		for _, row := range page.Rows {
@@ -52,7 +52,7 @@ func TestOnlyTheDailySharesRanks(t *testing.T) {
 }
 
 func TestTheDailyHasOneBoard(t *testing.T) {
-	if q, err := ParseBoardQuery("Daily", "", "", ""); err != nil || q.Period != store.Day || q.By != BySkill {
+	if q, err := ParseBoardQuery("Daily", "", "", ""); err != nil || q.Period != scores.Day || q.By != BySkill {
 		t.Errorf("got %+v, %v", q, err)
 	}
 	if _, err := ParseBoardQuery("daily", "", "week", ""); err == nil {

@@ -14,6 +14,7 @@ import (
 	"guess.example.org/guess/server/hub/worker"
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 const (
@@ -31,7 +32,7 @@ var (
 
 // An Entry is a game to store. Its JSON is the format of the spool files.
 type Entry struct {
-	Game store.Game `json:"game"`
+	Game scores.Game `json:"game"`
 	// Key is set if the game belongs to the player of this SSH key, who may have
 	// to be made first, and named after User.
 	Key  string `json:"key,omitempty"`
@@ -264,7 +265,7 @@ func (r *Recorder) finish(attempted []*pending, failure error) {
 func (r *Recorder) save(batch []*pending) (stored int, err error) {
 	owners, ownersErr := r.findOwners(batch)
 	var ready []*pending
-	games := make([]store.Game, 0, len(batch))
+	games := make([]scores.Game, 0, len(batch))
 	for _, p := range batch {
 		g := p.Game
 		if p.Key != "" {

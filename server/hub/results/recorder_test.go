@@ -22,6 +22,7 @@ import (
 	"guess.example.org/guess/server/metrics"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // A recording is a running recorder with a store of its own.
@@ -76,7 +77,7 @@ func (r recording) recordAtOnce(players int, want error) {
 	playing.Wait()
 }
 
-func (r recording) stored() []store.Game {
+func (r recording) stored() []scores.Game {
 	games, err := r.store.GamesAfter(0)
 	Must(r.t, err)
 	return games
@@ -99,7 +100,7 @@ func (r recording) wantUnsaved(count int) {
 
 func entry(id string) results.Entry {
 	won := game.Result{Mode: game.ModeClassic, Hunt: game.Puzzle{Span: ClassicSpan}.NewHunt(25, 50, 25)}
-	return results.Entry{Game: store.NewGame(id, -1, won, false, time.Now())}
+	return results.Entry{Game: scores.NewGame(id, -1, won, false, time.Now())}
 }
 
 func spoolFiles(t *testing.T, dir string) []string {
@@ -200,9 +201,9 @@ func TestUnsavedGamesOfAnEarlierRunAreStoredOnce(t *testing.T) {
 		ada, err := players.Find(r.store.Reader, "ada")
 		Must(t, err)
 		got := r.stored()
-		want := []store.Game{{
-			Seq: 1, ID: "a5d796026da019a00000000002", Owner: ada.ID, OwnerName: "ada", Mode: game.ModeGuesser, Outcome: store.Won,
-			Span: game.Span{Low: 1, High: 1024}, Secret: 640, Guesses: store.Guesses{512, 768, 640}, Turns: 3, EndedAt: 1799173201147,
+		want := []scores.Game{{
+			Seq: 1, ID: "a5d796026da019a00000000002", Owner: ada.ID, OwnerName: "ada", Mode: game.ModeGuesser, Outcome: scores.Won,
+			Span: game.Span{Low: 1, High: 1024}, Secret: 640, Guesses: scores.Guesses{512, 768, 640}, Turns: 3, EndedAt: 1799173201147,
 		}}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got  %+v\nwant %+v", got, want)

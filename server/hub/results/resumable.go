@@ -9,6 +9,7 @@ import (
 	"guess.example.org/guess/server/hub/codes"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // The refusals of a move. Only with ErrNoSuchGame does no game come along.
@@ -30,18 +31,18 @@ type Game struct {
 	// Day is the date of a daily, at midnight in UTC.
 	Day time.Time
 
-	row store.Resumable
+	row scores.Resumable
 }
 
-func gameOf(row store.Resumable) Game {
+func gameOf(row scores.Resumable) Game {
 	return Game{ID: row.ID, Result: row.Result(), Over: row.Outcome != "", Day: date(row.Day), row: row}
 }
 
 func date(day int64) time.Time { return time.Unix(day*24*60*60, 0).UTC() }
 
 // Stored describes a game that is over as history has it.
-func (g Game) Stored() store.Game {
-	stored := store.NewGame(g.ID, g.row.Owner, g.Result, false, time.UnixMilli(g.row.EndedAt))
+func (g Game) Stored() scores.Game {
+	stored := scores.NewGame(g.ID, g.row.Owner, g.Result, false, time.UnixMilli(g.row.EndedAt))
 	stored.Day = g.row.Day
 	return stored
 }
@@ -67,7 +68,7 @@ type Resumables struct{ store *store.Store }
 // NewResumables returns the resumable games of a store.
 func NewResumables(db *store.Store) Resumables { return Resumables{db} }
 
-func (r Resumables) today() int64 { return store.Day.Slot(r.store.Now()) }
+func (r Resumables) today() int64 { return scores.Day.Slot(r.store.Now()) }
 
 // Current returns an owner's latest game that is no daily, over or not, or nil.
 func (r Resumables) Current(owner int64) (*Game, error) { return r.latest(owner, 0) }
@@ -173,11 +174,11 @@ func (r Resumables) Start(owner int64, id string, mode game.Mode, kind game.Twis
 	return gameOf(row), err
 }
 
-func (r Resumables) newRow(owner int64, id string, mode game.Mode, puzzle game.Puzzle) store.Resumable {
+func (r Resumables) newRow(owner int64, id string, mode game.Mode, puzzle game.Puzzle) scores.Resumable {
 	now := r.store.Now().UnixMilli()
 	secret := puzzle.DrawSecret(random)
-	return store.Resumable{
-		Game:    store.Game{ID: id, Owner: owner, Mode: mode, Span: puzzle.Span, Twist: puzzle.Twist, Secret: secret, EndedAt: now},
+	return scores.Resumable{
+		Game:    scores.Game{ID: id, Owner: owner, Mode: mode, Span: puzzle.Span, Twist: puzzle.Twist, Secret: secret, EndedAt: now},
 		BeganAt: now,
 	}
 }
@@ -250,7 +251,7 @@ func (g Game) after(move Move, now time.Time) (Game, error) {
 }
 
 // update stores a game's next state, and adds it to the owner's games if that ends it.
-func update(tx store.Tx, was store.Resumable, next Game) (bool, error) {
+func update(tx store.Tx, was scores.Resumable, next Game) (bool, error) {
 	stored := next.Stored()
 	if !next.Over {
 		stored.Outcome = ""
@@ -259,11 +260,11 @@ func update(tx store.Tx, was store.Resumable, next Game) (bool, error) {
 	if !updated || !next.Over || !next.Mode.Info().HasTotals {
 		return updated, err
 	}
-	return true, tx.AddGames([]store.Game{stored})
+	return true, tx.AddGames([]scores.Game{stored})
 }
 
 // charge ends a game as left. One without a guess was no game yet.
-func charge(tx store.Tx, row store.Resumable) error {
+func charge(tx store.Tx, row scores.Resumable) error {
 	if len(row.Guesses) == 0 || !row.Mode.Info().HasTotals {
 		return tx.DeleteResumable(row)
 	}

@@ -13,6 +13,7 @@ import (
 	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -213,7 +214,7 @@ func TestADailyBelongsToTheDayOnWhichItBegan(t *testing.T) {
 		ada := s.player("ada")
 		s.win(ada, s.start(ada, game.ModeDaily))
 		time.Sleep(36*time.Hour - time.Minute)
-		began, late := store.Day.Slot(time.Now()), s.miss(ada, s.start(ada, game.ModeDaily))
+		began, late := scores.Day.Slot(time.Now()), s.miss(ada, s.start(ada, game.ModeDaily))
 		time.Sleep(2 * time.Minute)
 		Must(t, s.Expire(idle))
 		if daily := s.daily(ada); daily.Game == nil || daily.Game.ID != late.ID || daily.Day != late.Day {
@@ -221,7 +222,7 @@ func TestADailyBelongsToTheDayOnWhichItBegan(t *testing.T) {
 		}
 		s.win(ada, late)
 		Must(t, s.store.Tally(t.Context()))
-		if rows, err := s.store.BoardRows(game.ModeDaily, store.Day, began, 0); err != nil || len(rows) != 1 || rows[0].Games != 1 {
+		if rows, err := s.store.BoardRows(game.ModeDaily, scores.Day, began, 0); err != nil || len(rows) != 1 || rows[0].Games != 1 {
 			t.Errorf("the board of its day is %+v, %v", rows, err)
 		}
 		for _, want := range []int{2, 0} {

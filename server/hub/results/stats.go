@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/game"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // Modes are the modes that have totals, in the order in which they are shown.
@@ -29,7 +29,7 @@ type Figures struct {
 }
 
 // FiguresOf works out the averages of totals.
-func FiguresOf(t store.Totals) Figures {
+func FiguresOf(t scores.Totals) Figures {
 	f := Figures{Games: t.Games, Guesses: t.Guesses, MaxGuesses: t.MaxGuesses, Abandoned: t.Abandoned}
 	if t.Games > 0 {
 		f.GuessesPerGame = new(float64(t.Guesses) / float64(t.Games))
@@ -60,7 +60,7 @@ type Stats struct {
 // GlobalStats are everyone's totals, guests included.
 func (t *Totals) GlobalStats() (Stats, error) {
 	t.tally(t.freshness(time.Time{}))
-	return t.Stats(store.Everyone, "", time.Time{})
+	return t.Stats(scores.Everyone, "", time.Time{})
 }
 
 // Count is how many games an owner has, finished or not, in all modes but the excepted.
@@ -88,8 +88,8 @@ func (t *Totals) Stats(owner int64, name string, savedAt time.Time) (Stats, erro
 		stats.Name = &name
 	}
 	for _, mode := range Modes {
-		var totals store.Totals
-		counts := make([]int64, store.Buckets)
+		var totals scores.Totals
+		counts := make([]int64, scores.Buckets)
 		for i, bucket := range histograms[mode] {
 			totals, counts[i] = totals.Plus(bucket), bucket.Games
 		}

@@ -12,6 +12,7 @@ import (
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/hub/worker"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 const (
@@ -39,7 +40,7 @@ type Totals struct {
 
 type tableKey struct {
 	mode   game.Mode
-	period store.Period
+	period scores.Period
 }
 
 // StartTotals returns once the board that most ask for is loaded. The others

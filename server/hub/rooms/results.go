@@ -10,6 +10,7 @@ import (
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // storeResults turns the next piece of a finished room's plays into its players'
@@ -58,7 +59,7 @@ func (r *Room) storeResults() error {
 // games returns a piece of the room's games, and where the next piece begins.
 // Positions run through the rounds of each seat in turn, so that a piece changes
 // the totals of few players.
-func (r *Room) games(position int) (games []store.Game, next int) {
+func (r *Room) games(position int) (games []scores.Game, next int) {
 	s := r.state
 	for ; position < s.Round()*len(s.Seats) && len(games) < store.Piece; position++ {
 		number, seat := position%s.Round()+1, s.Seats[position/s.Round()]
@@ -66,7 +67,7 @@ func (r *Room) games(position int) (games []store.Game, next int) {
 		if seat.Play(number) != nil && !round.Void && !seat.Kicked {
 			id := fmt.Sprintf("%.16s-%d-%d", r.seedHash, number, seat.Number)
 			result := game.Result{Mode: game.ModeTournament, Hunt: s.Hunt(seat, number)}
-			games = append(games, store.NewGame(id, int64(seat.Player), result, round.CutShort, time.UnixMilli(s.At)))
+			games = append(games, scores.NewGame(id, int64(seat.Player), result, round.CutShort, time.UnixMilli(s.At)))
 		}
 	}
 	return games, position

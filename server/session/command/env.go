@@ -13,7 +13,7 @@ import (
 	"guess.example.org/guess/server/metrics"
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/terminal"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 	"guess.example.org/guess/server/throttle"
 	"guess.example.org/guess/server/view"
 )
@@ -53,7 +53,7 @@ type Env struct {
 
 	// Games counts this session's games, and LastGame is the last, practice included.
 	Games    int
-	LastGame *store.Game
+	LastGame *scores.Game
 	// GameIsNew is set until the lobby has commented on LastGame.
 	GameIsNew bool
 	// EndedSeries is the word that was last taken for no at "play again?", until

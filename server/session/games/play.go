@@ -8,6 +8,7 @@ import (
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 // play runs a dialogue to its end. Each result is stored before its text is shown.
@@ -58,7 +59,7 @@ func answer(env *command.Env, dialogue game.Dialogue, asked game.Step) game.Step
 func record(env *command.Env, result game.Result, practice bool, took time.Duration) {
 	ending := env.Term.Ending()
 	cut := ending != nil && ending.Imposed
-	env.LastGame = new(store.NewGame("", store.Nobody, result, cut, time.Now()))
+	env.LastGame = new(scores.NewGame("", store.Nobody, result, cut, time.Now()))
 	env.Games++
 	env.GameIsNew = !practice
 	if !practice {

@@ -10,7 +10,7 @@ import (
 	"guess.example.org/guess/server/session/cmdline"
 	"guess.example.org/guess/server/session/command"
 	"guess.example.org/guess/server/session/terminal"
-	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 	"guess.example.org/guess/server/view"
 )
 
@@ -63,7 +63,7 @@ func reviewTable(review view.Review) *terminal.Table {
 	return t
 }
 
-func lastGame(env *command.Env) (store.Game, error) {
+func lastGame(env *command.Env) (scores.Game, error) {
 	if env.LastGame != nil {
 		last := *env.LastGame
 		last.OwnerName = env.Visitor.Name()
@@ -71,7 +71,7 @@ func lastGame(env *command.Env) (store.Game, error) {
 	}
 	games, err := env.Visitor.LatestGames(1)
 	if len(games) == 0 {
-		return store.Game{}, cmp.Or[error](err, command.Refusal(noGames+"\nA daily has no review until it is over."))
+		return scores.Game{}, cmp.Or[error](err, command.Refusal(noGames+"\nA daily has no review until it is over."))
 	}
 	return games[0], nil
 }

@@ -15,6 +15,7 @@ import (
 	"guess.example.org/guess/server/hub/results"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -55,7 +56,7 @@ func startWithCareers(t *testing.T, db string, careers ...career) (*Node, map[st
 				for _, guess := range guesses {
 					result.Guess(guess)
 				}
-				Must(t, tx.AddGames([]store.Game{store.NewGame(fmt.Sprint(c.name, i), player.ID, result, false, time.Now())}))
+				Must(t, tx.AddGames([]scores.Game{scores.NewGame(fmt.Sprint(c.name, i), player.ID, result, false, time.Now())}))
 			}
 		}
 		return nil

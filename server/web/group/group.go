@@ -12,6 +12,7 @@ import (
 	"guess.example.org/guess/server/hub/groups"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 	"guess.example.org/guess/server/view"
 	"guess.example.org/guess/server/web/page"
 )
@@ -128,7 +129,7 @@ type rowView struct {
 	Doing string
 }
 
-func readTable(r *page.Request, g hub.Group) (groups.Table, store.Period, error) {
+func readTable(r *page.Request, g hub.Group) (groups.Table, scores.Period, error) {
 	period, err := groups.ParsePeriod(r.FormValue("period"))
 	if err != nil {
 		return groups.Table{}, period, err

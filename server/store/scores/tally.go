@@ -1,48 +1,37 @@
-package store
+package scores
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
+
+	"guess.example.org/guess/server/store/query"
 )
 
 // lastTallied is the seq of the last game that the totals include.
 const lastTallied = `(SELECT value FROM counters WHERE name = 'tallied')`
 
-func (r Reader) tallyRange() (tallied, last int64, err error) {
-	err = r.row(query(`SELECT `+lastTallied+`, COALESCE(MAX(seq), 0) FROM games`), &tallied, &last)
+// TallyRange returns the Seq of the last game that the totals include, and of the last of all.
+func (r Reader) TallyRange() (tallied, last int64, err error) {
+	err = r.db.Row(query.New(`SELECT `+lastTallied+`, COALESCE(MAX(seq), 0) FROM games`), &tallied, &last)
 	return tallied, last, err
 }
 
-// Tally adds the games stored so far to the totals. Doing that in bulk leaves a
-// game's own commit with one row to write.
-func (s *Store) Tally(ctx context.Context) error {
-	tallied, last, err := s.tallyRange()
-	for err == nil && tallied < last {
-		err = s.Write(func(tx Tx) (err error) {
-			tallied, err = tx.tallyPiece(last)
-			return err
-		})
-		err = cmp.Or(err, ctx.Err())
-	}
-	return err
-}
-
-// tallyPiece returns how far it came on the way to the game at goal.
-func (tx Tx) tallyPiece(goal int64) (reached int64, err error) {
-	tallied, last, err := tx.tallyRange()
+// TallyPiece adds the next games to the totals, and returns how far it came on the
+// way to the game at goal.
+func (w Writer) TallyPiece(goal int64) (reached int64, err error) {
+	tallied, last, err := w.read.TallyRange()
 	if err != nil || tallied >= min(goal, last) {
 		return goal, err
 	}
 	// Reading a game costs far less than changing a row of totals.
-	reached = min(last, tallied+4*Piece)
+	reached = min(last, tallied+4*query.Piece)
 	gained := sums{}
-	err = tx.eachGame(query(`seq > ? AND seq <= ? ORDER BY seq`, tallied, reached), func(g gameTotals) bool {
+	err = w.eachGame(query.New(`seq > ? AND seq <= ? ORDER BY seq`, tallied, reached), func(g gameTotals) bool {
 		gained.add(totalsKey{Everyone, bucketCut, g.mode, g.bucket}, g.Totals)
 		gained.credit(g.owner, g)
-		if len(gained) >= Piece {
+		if len(gained) >= query.Piece {
 			reached = g.seq
 		}
 		return g.seq < reached
@@ -50,19 +39,19 @@ func (tx Tx) tallyPiece(goal int64) (reached int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := tx.addSums(gained); err != nil {
+	if err := w.addSums(gained); err != nil {
 		return 0, err
 	}
-	return reached, tx.script(tallyMembers(tallied, reached), query(`UPDATE counters SET value = ? WHERE name = 'tallied'`, reached))
+	return reached, w.db.Script(tallyMembers(tallied, reached), query.New(`UPDATE counters SET value = ? WHERE name = 'tallied'`, reached))
 }
 
-// touchTotals has the nodes' boards read a player's rows again.
-func (tx Tx) touchTotals(player int64) error {
-	version, err := tx.increment("version")
+// TouchTotals has the nodes' boards read a player's rows again.
+func (w Writer) TouchTotals(player int64) error {
+	version, err := w.db.Increment("version")
 	if err != nil {
 		return err
 	}
-	return tx.script(query(`UPDATE totals SET version = ? WHERE owner = ?`, version, player))
+	return w.db.Script(query.New(`UPDATE totals SET version = ? WHERE owner = ?`, version, player))
 }
 
 // gameTotals are what one game adds to totals.
@@ -76,10 +65,10 @@ type gameTotals struct {
 }
 
 // eachGame visits the rows of game_totals that meet a condition, until visit returns false.
-func (tx Tx) eachGame(where statement, visit func(gameTotals) bool) error {
+func (w Writer) eachGame(where query.Statement, visit func(gameTotals) bool) error {
 	var g gameTotals
-	return tx.while(query(`SELECT CASE WHEN owner > 0 THEN `+currentOwner+` ELSE 0 END, seq, seq <= `+lastTallied+`, day, bucket, mode, `+totalsColumns+`
-		FROM game_totals WHERE `+where.text, where.args...),
+	return w.db.While(query.New(`SELECT CASE WHEN owner > 0 THEN `+currentOwner+` ELSE 0 END, seq, seq <= `+lastTallied+`, day, bucket, mode, `+totalsColumns+`
+		FROM game_totals WHERE `+where.Text, where.Args...),
 		func() bool { return visit(g) }, g.fields(&g.owner, &g.seq, &g.tallied, &g.day, &g.bucket, &g.mode)...)
 }
 
@@ -112,11 +101,11 @@ func (s sums) credit(owner int64, g gameTotals) {
 	}
 }
 
-func (tx Tx) addSums(s sums) error {
+func (w Writer) addSums(s sums) error {
 	if len(s) == 0 {
 		return nil
 	}
-	version, err := tx.increment("version")
+	version, err := w.db.Increment("version")
 	if err != nil {
 		return err
 	}
@@ -126,7 +115,7 @@ func (tx Tx) addSums(s sums) error {
 		args = append(args, key.owner, key.cut, key.mode, key.slot,
 			t.Games, t.Guesses, t.MaxGuesses, t.Abandoned, t.ScoredGames, t.ScoredGuesses, t.Waste, version)
 	}
-	return tx.insert(`INSERT INTO totals`, `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (owner, cut, mode, slot) DO UPDATE SET
+	return w.db.Insert(`INSERT INTO totals`, `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (owner, cut, mode, slot) DO UPDATE SET
 		version = excluded.version, `+addedTotals("totals"), args)
 }
 

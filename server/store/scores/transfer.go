@@ -1,15 +1,17 @@
-package store
+package scores
 
 import (
 	"math"
 	"slices"
 	"strings"
+
+	"guess.example.org/guess/server/store/query"
 )
 
 // MoveGames gives to one player those of some games that another owns, and
 // counts them. It is for about a Piece of games.
-func (tx Tx) MoveGames(ids []string, from, to int64) (moved int, err error) {
-	if err := tx.script(recount(from), recount(to)); err != nil {
+func (w Writer) MoveGames(ids []string, from, to int64) (moved int, err error) {
+	if err := w.db.Script(Recount(from), Recount(to)); err != nil {
 		return 0, err
 	}
 	gained, lost := sums{}, sums{}
@@ -19,7 +21,7 @@ func (tx Tx) MoveGames(ids []string, from, to int64) (moved int, err error) {
 			args = append(args, id)
 		}
 		where := currentOwner + ` = ? AND seq IN (SELECT seq FROM games WHERE id IN (?` + strings.Repeat(", ?", len(chunk)-1) + `))`
-		err := tx.eachGame(query(where, args...), func(g gameTotals) bool {
+		err := w.eachGame(query.New(where, args...), func(g gameTotals) bool {
 			if g.tallied {
 				gained.credit(to, g)
 				lost.credit(g.owner, g)
@@ -30,19 +32,19 @@ func (tx Tx) MoveGames(ids []string, from, to int64) (moved int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		if err := tx.script(query(`UPDATE games SET owner = ? WHERE `+where, append([]any{to}, args...)...)); err != nil {
+		if err := w.db.Script(query.New(`UPDATE games SET owner = ? WHERE `+where, append([]any{to}, args...)...)); err != nil {
 			return 0, err
 		}
 	}
-	if err := tx.addSums(gained); err != nil {
+	if err := w.addSums(gained); err != nil {
 		return 0, err
 	}
-	return moved, tx.subtractSums(from, lost)
+	return moved, w.subtractSums(from, lost)
 }
 
 // subtractSums takes games that a player no longer owns out of their totals.
-func (tx Tx) subtractSums(player int64, lost sums) error {
-	rows, err := tx.totalsOf(player, player)
+func (w Writer) subtractSums(player int64, lost sums) error {
+	rows, err := w.totalsOf(player, player)
 	if err != nil {
 		return err
 	}
@@ -69,15 +71,15 @@ func (tx Tx) subtractSums(player int64, lost sums) error {
 			}
 			changed[key] = t
 		}
-		err := tx.script(query(`DELETE FROM totals WHERE owner = ? AND cut = ? AND mode = ? AND slot = ?`, player, key.cut, key.mode, key.slot))
+		err := w.db.Script(query.New(`DELETE FROM totals WHERE owner = ? AND cut = ? AND mode = ? AND slot = ?`, player, key.cut, key.mode, key.slot))
 		if err != nil {
 			return err
 		}
 	}
-	if err := tx.findLongest(player, searches, changed); err != nil {
+	if err := w.findLongest(player, searches, changed); err != nil {
 		return err
 	}
-	return tx.addSums(changed)
+	return w.addSums(changed)
 }
 
 // ceiling is the most guesses that a won game can have, by a player's histogram.
@@ -95,13 +97,13 @@ func (s sums) ceiling(player int64, mode string) int64 {
 type search struct{ unread, ceiling int64 }
 
 // findLongest reads a player's games, newest first, until each search has ended.
-func (tx Tx) findLongest(player int64, searches map[totalsKey]*search, found sums) error {
-	owners, err := tx.ownerIDs(player)
+func (w Writer) findLongest(player int64, searches map[totalsKey]*search, found sums) error {
+	owners, err := w.read.ownerIDs(player)
 	for _, owner := range owners {
 		for before, more := int64(math.MaxInt64), owner > Nobody; more && len(searches) > 0 && err == nil; {
-			page := seqsOf(owner, 0, before, `DESC`, Piece)
+			page := seqsOf(owner, 0, before, `DESC`, query.Piece)
 			more = false
-			err = tx.eachGame(query(`seq IN (`+page.text+`)`, page.args...), func(g gameTotals) bool {
+			err = w.eachGame(query.New(`seq IN (`+page.Text+`)`, page.Args...), func(g gameTotals) bool {
 				before, more = min(before, g.seq), true
 				for _, key := range g.keys(player) {
 					s := searches[key]

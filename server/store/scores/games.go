@@ -1,4 +1,4 @@
-package store
+package scores
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/store/query"
 )
 
 // Nobody owns the games of a forgotten player. Players' ids are above it, and
@@ -127,9 +128,9 @@ func (g *Guesses) Scan(stored any) error {
 }
 
 // AddGames stores games, passing over those that are stored already.
-func (tx Tx) AddGames(games []Game) error {
+func (w Writer) AddGames(games []Game) error {
 	var seq int64
-	if err := tx.row(query(`SELECT COALESCE(MAX(seq), 0) FROM games`), &seq); err != nil {
+	if err := w.db.Row(query.New(`SELECT COALESCE(MAX(seq), 0) FROM games`), &seq); err != nil {
 		return err
 	}
 	args := make([]any, 0, 16*len(games))
@@ -137,15 +138,15 @@ func (tx Tx) AddGames(games []Game) error {
 		seq++
 		args = append(args, seq, g.ID, g.Owner, g.Owner, string(g.Mode), string(g.Outcome),
 			int64(g.Span.Low), int64(g.Span.High), int64(g.Secret), g.Guesses.String(),
-			int64(g.Turns), g.Waste, cmp.Or(g.Day, Day.Slot(time.UnixMilli(g.EndedAt))), g.EndedAt, twistColumn{&g.Twist}, bit(g.Contradicted))
+			int64(g.Turns), g.Waste, cmp.Or(g.Day, Day.Slot(time.UnixMilli(g.EndedAt))), g.EndedAt, twistColumn{&g.Twist}, query.Bit(g.Contradicted))
 	}
-	return tx.insert(`INSERT INTO games`, `(?, ?, `+currentID+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
+	return w.db.Insert(`INSERT INTO games`, `(?, ?, `+CurrentID+`, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, `ON CONFLICT (id) DO NOTHING`, args)
 }
 
 // games reads up to the game with which they have mostGuesses between them.
 func (r Reader) games(mostGuesses int, rest string, args ...any) (games []Game, err error) {
 	var g Game
-	err = r.while(query(`SELECT seq, games.id, COALESCE(target, owner), COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at, twist, contradicted
+	err = r.db.While(query.New(`SELECT seq, games.id, COALESCE(target, owner), COALESCE(name, ''), mode, outcome, low, high, secret, guesses, turns, waste, ended_at, twist, contradicted
 		FROM games LEFT JOIN pending_merges ON source = owner LEFT JOIN players ON players.id = COALESCE(target, owner) `+rest, args...),
 		func() bool {
 			games, mostGuesses = append(games, g), mostGuesses-len(g.Guesses)
@@ -188,14 +189,14 @@ func (r Reader) gamesOf(owner, after int64, direction string, count, mostGuesses
 	var args []any
 	for _, id := range ids {
 		part := seqsOf(id, after, math.MaxInt64, direction, count)
-		parts, args = append(parts, `SELECT seq FROM (`+part.text+`) AS part`), append(args, part.args...)
+		parts, args = append(parts, `SELECT seq FROM (`+part.Text+`) AS part`), append(args, part.Args...)
 	}
 	return r.games(mostGuesses, `WHERE seq IN (`+strings.Join(parts, ` UNION ALL `)+`) ORDER BY seq `+direction+` LIMIT `+strconv.Itoa(count), args...)
 }
 
 // seqsOf selects the first games that are stored under an owner between two seqs.
 // Comparing pairs keeps PostgreSQL to the owners' index, even if one has most games.
-func seqsOf(owner, after, before int64, direction string, count int) statement {
-	return query(fmt.Sprintf(`SELECT seq FROM games WHERE (owner, seq) > (?, ?) AND (owner, seq) < (?, ?) ORDER BY owner %s, seq %[1]s LIMIT %d`, direction, count),
+func seqsOf(owner, after, before int64, direction string, count int) query.Statement {
+	return query.New(fmt.Sprintf(`SELECT seq FROM games WHERE (owner, seq) > (?, ?) AND (owner, seq) < (?, ?) ORDER BY owner %s, seq %[1]s LIMIT %d`, direction, count),
 		owner, after, owner, before)
 }

@@ -1,9 +1,10 @@
-package store
+package scores
 
 import (
 	"time"
 
 	"guess.example.org/guess/game"
+	"guess.example.org/guess/server/store/query"
 )
 
 // Everyone owns the global totals.
@@ -80,21 +81,21 @@ func (r Reader) Histograms(owner int64) (map[game.Mode]Histogram, error) {
 		untallied = games + `seq > ` + lastTallied
 		merged    = `SELECT source FROM pending_merges WHERE target = ?`
 	)
-	var q statement
+	var q query.Statement
 	switch {
 	case owner == Everyone:
-		q = query(tallied+untallied+` AND seq <= (SELECT MAX(seq) FROM games)`, owner)
+		q = query.New(tallied+untallied+` AND seq <= (SELECT MAX(seq) FROM games)`, owner)
 	case owner < Nobody:
-		q = query(games+`owner = ?`, owner)
+		q = query.New(games+`owner = ?`, owner)
 	default: // a merged guest's games reach the totals as they change owner
-		q = query(tallied+untallied+` AND owner IN (`+merged+` AND source > 0 UNION ALL SELECT ?)
+		q = query.New(tallied+untallied+` AND owner IN (`+merged+` AND source > 0 UNION ALL SELECT ?)
 			UNION ALL `+games+`owner IN (`+merged+` AND source < 0)`, owner, owner, owner, owner)
 	}
 	histograms := map[game.Mode]Histogram{}
 	var mode string
 	var bucket int64
 	var t Totals
-	return histograms, r.each(q, func() {
+	return histograms, r.db.Each(q, func() {
 		histogram := histograms[game.Mode(mode)]
 		histogram[bucket] = histogram[bucket].Plus(t)
 		histograms[game.Mode(mode)] = histogram
@@ -114,7 +115,7 @@ type BoardRow struct {
 func (r Reader) BoardRows(mode game.Mode, period Period, slot, since int64) ([]*BoardRow, error) {
 	var rows []*BoardRow
 	var row BoardRow
-	err := r.each(query(`SELECT owner, COALESCE(name, ''), version, `+totalsColumns+` FROM totals LEFT JOIN players ON id = owner
+	err := r.db.Each(query.New(`SELECT owner, COALESCE(name, ''), version, `+totalsColumns+` FROM totals LEFT JOIN players ON id = owner
 		WHERE cut <> 'bucket' AND cut = ? AND mode = ? AND slot = ? AND version > ?`, period, mode, slot, since),
 		func() { rows = append(rows, new(row)) }, row.fields(&row.Player, &row.Name, &row.Version)...)
 	return rows, err
