@@ -59,7 +59,7 @@ func played(id string, owner int64, cut bool, at time.Time, guesses ...int) scor
 	return scores.NewGame(id, owner, result, cut, at)
 }
 
-func addGames(t *testing.T, s *store.Store, games ...store.Game) {
+func addGames(t *testing.T, s *store.Store, games ...scores.Game) {
 	t.Helper()
 	servertest.Must(t, s.Write(func(tx store.Tx) error { return tx.AddGames(games) }))
 }

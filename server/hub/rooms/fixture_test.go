@@ -16,6 +16,7 @@ import (
 	"guess.example.org/guess/server/hub/worker"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -144,7 +145,7 @@ func (n *node) export(room *rooms.Room) tournament.Export {
 }
 
 // games returns all that are stored.
-func (n *node) games() (all []store.Game) {
+func (n *node) games() (all []scores.Game) {
 	n.t.Helper()
 	for seq := int64(0); ; seq = all[len(all)-1].Seq {
 		page, err := n.db.GamesAfter(seq)

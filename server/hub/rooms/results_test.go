@@ -11,6 +11,7 @@ import (
 	"guess.example.org/guess/game/tournament/tournamenttest"
 	. "guess.example.org/guess/server/servertest"
 	"guess.example.org/guess/server/store"
+	"guess.example.org/guess/server/store/scores"
 )
 
 func onBoth(t *testing.T, test func(*testing.T, *node)) {
@@ -33,10 +34,10 @@ func TestResultsCountOnce(t *testing.T) {
 		n.control(n.open("KXPTR"), tournament.End)
 		for range 2 {
 			games := n.games()
-			if len(games) != 2 || games[0].Outcome != store.Won || len(games[0].Guesses) != played.Seat(1).Play(2).Turns() {
+			if len(games) != 2 || games[0].Outcome != scores.Won || len(games[0].Guesses) != played.Seat(1).Play(2).Turns() {
 				t.Fatalf("got %+v", games)
 			}
-			if games[1].Outcome == store.Won || games[1].Outcome == store.Left {
+			if games[1].Outcome == scores.Won || games[1].Outcome == scores.Left {
 				t.Errorf("the round that was cut short is %v", games[1].Outcome)
 			}
 			n.workers.Stop()
@@ -73,7 +74,7 @@ func TestARoundThatRanOutIsChargedAlsoIfTheHostEndsInTheBreak(t *testing.T) {
 		Must(t, seat.Guess(1, 1, 1))
 		time.Sleep(4 * time.Second)
 		n.control(room, tournament.End)
-		if games := n.games(); len(games) != 1 || games[0].Outcome != store.Left {
+		if games := n.games(); len(games) != 1 || games[0].Outcome != scores.Left {
 			t.Errorf("got %+v", games)
 		}
 	})
