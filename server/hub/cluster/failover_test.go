@@ -139,7 +139,7 @@ func TestNodesStartFromAReplicaThatLags(t *testing.T) {
 	withAdmin := func(c *server.Config) { c.Admins = admin.Key.Save(t) + ".pub" }
 	a, b := StartOn(t, relay.URL, withAdmin), StartOn(t, relay.URL, withAdmin)
 	r := a.NewRoom(t, "--rounds 1")
-	ada, adasLogin := r.Seat("ada")
+	ada, _ := r.Seat("ada")
 	r.Control("start")
 	kept := wrongGuess(t, db, 0)
 	miss(ada, kept)
@@ -165,9 +165,7 @@ func TestNodesStartFromAReplicaThatLags(t *testing.T) {
 		waitUntil(t, node, "top --by games", false, "ghost")
 	}
 
-	ada.Expect(Lobby)
-	ada.Close()
-	ada = r.Join(adasLogin)
+	ada.Expect("database has gone back")
 	ada.Expect("You guessed " + kept + ": ")
 	r.Control("end")
 	if got := verifiedExport(t, r).Rounds[0].Plays[0].Guesses; len(got) != 1 {

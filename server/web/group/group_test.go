@@ -25,7 +25,7 @@ func TestJoiningOnThePage(t *testing.T) {
 	phone := node.NewBrowser(t)
 	Contains(t, phone.Get(http.StatusOK, "/play?room="+strings.ToLower(code)), "&lt;i&gt;Lab", "QR code", "join "+code, "can see when you are online")
 	joined := phone.Post(http.StatusOK, path, "do", "join", "name", "ada")
-	Contains(t, joined, "Real name", "Note your passcode")
+	Contains(t, joined, "Real name", "Your passcode")
 	WantAbsent(t, phone.Post(http.StatusOK, path, "do", "answer", "answer", " Love\x1blace\n"), "Lovelace")
 	Contains(t, node.Output(t, owner, "group "+code+" --json"), `"answer":"Lovelace"`)
 
