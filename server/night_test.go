@@ -105,12 +105,9 @@ func (n *night) run() {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	defer cancel()
-	punctual := 1 // the idle player
 	for i := range n.crowd {
 		p := newNightPlayer(n, i)
-		if n.players = append(n.players, p); p.firstRound == 1 {
-			punctual++
-		}
+		n.players = append(n.players, p)
 		if i < nightDeaf {
 			n.seatDeaf(p.name)
 			continue
@@ -121,11 +118,12 @@ func (n *night) run() {
 			}
 		})
 	}
-	n.hostUntil("all have arrived", func(s rooms.Standings) bool { return len(s.Standings) == punctual })
+	n.awaitArrivals(1)
 	n.Control("start")
 	for round := 1; round <= nightRounds; round++ {
 		n.round.Store(int32(round))
 		if d := n.disasters[round]; d != nil {
+			n.awaitArrivals(round) // a passcode that a crash cuts off would cost its player the name
 			n.hostUntil("the round is under way", func(rooms.Standings) bool { return int(d.guesses.Load()) >= n.crowd })
 			d.strike()
 			close(d.struck)
@@ -136,6 +134,17 @@ func (n *night) run() {
 	}
 	playing.Wait()
 	n.check()
+}
+
+// awaitArrivals waits until all who come by a round are seated.
+func (n *night) awaitArrivals(round int) {
+	due := 1 // the idle player
+	for _, p := range n.players {
+		if p.firstRound <= round {
+			due++
+		}
+	}
+	n.hostUntil("all have arrived", func(s rooms.Standings) bool { return len(s.Standings) == due })
 }
 
 // hostUntil is a host who keeps an eye on the room, and resumes it if it pauses.
