@@ -102,7 +102,8 @@ func (p *player) turn() (bool, error) {
 		p.won++
 		return true, nil
 	}
-	if p.left = p.left.After(guess, game.Hint(hint)); p.left.Size() < 1 {
+	p.left = p.left.After(guess, game.Hint(hint))
+	if p.left.Size() < 1 {
 		return false, errors.New("the hints leave no number")
 	}
 	return false, nil

@@ -54,7 +54,7 @@ type probe struct {
 }
 
 func (p *probe) run() (err error) {
-	const patience = 5 * time.Minute
+	const trialTimeout = 5 * time.Minute
 	if p.dir, err = os.MkdirTemp(p.lab.dir, "trial"); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (p *probe) run() (err error) {
 		return err
 	}
 	var cancel context.CancelFunc
-	p.ctx, cancel = context.WithTimeout(p.lab.ctx, patience+*soakFor)
+	p.ctx, cancel = context.WithTimeout(p.lab.ctx, trialTimeout+*soakFor)
 	defer func() {
 		cancel()
 		for _, n := range p.nodes {

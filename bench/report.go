@@ -96,7 +96,8 @@ func (all results) report(rows []row, dir string) (failure error) {
 			verdict, failure = "**failed**", errors.New("some trials failed")
 		default:
 			value, peer := median(all.values[r.ours]), 0.0
-			if ours = all.describe(r.ours); r.peer.trial != nil {
+			ours = all.describe(r.ours)
+			if r.peer.trial != nil {
 				peer = median(all.values[r.peer])
 				beside, ratio = r.beside+": "+all.describe(r.peer), threeDigits(value/peer)+"x"
 			}

@@ -77,7 +77,8 @@ func (r *room) control(command string) error {
 // openRound returns when the last player and watcher has heard.
 func (r *room) openRound() error {
 	var err error
-	if r.round++; r.round == 1 {
+	r.round++
+	if r.round == 1 {
 		err = r.control("start") // which only begins a countdown
 	}
 	if err = cmp.Or(err, r.control("next")); err != nil {

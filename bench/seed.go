@@ -38,7 +38,8 @@ func (c content) isUsedUp() bool { return c.veteranGames > 0 || c.seats > 0 }
 
 // once makes each seeded database one time only.
 func (l *lab) once(s setup, seed func() (string, error)) (place string, err error) {
-	if place = l.seeded[s]; place == "" {
+	place = l.seeded[s]
+	if place == "" {
 		began := time.Now()
 		if place, err = seed(); err == nil {
 			l.seeded[s] = place

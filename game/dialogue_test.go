@@ -150,7 +150,8 @@ func TestGuesserFindsEveryNumberAndNoticesEveryContradiction(t *testing.T) {
 	}
 	walk([]string{"Ada"}, 0, GuesserMax+1)
 	slices.Sort(found)
-	if found = slices.Compact(found); len(found) != GuesserMax || found[0] != 1 || contradictions != GuesserMax+1 {
+	found = slices.Compact(found)
+	if len(found) != GuesserMax || found[0] != 1 || contradictions != GuesserMax+1 {
 		t.Errorf("found %d numbers and %d contradictions", len(found), contradictions)
 	}
 }

@@ -63,7 +63,8 @@ func rebuildScorecards(t *testing.T, data, db string) map[string]*scorecard {
 			return cards
 		}
 		for _, g := range page {
-			if after = g.Seq; cards[g.OwnerName] == nil {
+			after = g.Seq
+			if cards[g.OwnerName] == nil {
 				cards[g.OwnerName] = &scorecard{}
 			}
 			if g.Result().Found {

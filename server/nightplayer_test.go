@@ -134,7 +134,8 @@ func (p *nightPlayer) visit(ctx context.Context) error {
 			unanswered = false
 		case strings.HasPrefix(cue, "You guessed"):
 			old, _ := strconv.Atoi(strings.TrimSuffix(words[2], ":"))
-			if replayed++; replayed > len(saw.guesses) { // stored, but the answer was lost
+			replayed++
+			if replayed > len(saw.guesses) { // stored, but the answer was lost
 				p.note(round, old, game.Hint(words[3]))
 			} else if saw.guesses[replayed-1] != old || saw.hints[replayed-1] != game.Hint(words[3]) {
 				return fmt.Errorf("%w: %s, after %+v", errHintsChanged, cue, saw)

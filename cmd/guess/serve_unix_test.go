@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,7 +26,7 @@ func serveInto(t *testing.T, output *os.File, wrapper ...string) (*exec.Cmd, *se
 		servertest.Must(t, err)
 		*address = fmt.Sprint("127.0.0.1:", port)
 	}
-	line := append(wrapper, servertest.Binary(t), "serve", "--data", t.TempDir(), "--max-rate=0", "--telnet=off", "--web=off", "--ssh", node.SSH, "--metrics", node.Metrics)
+	line := slices.Concat(wrapper, []string{servertest.Binary(t), "serve", "--data", t.TempDir(), "--max-rate=0", "--telnet=off", "--web=off", "--ssh", node.SSH, "--metrics", node.Metrics})
 	command := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	command.Stdout, command.Stderr = output, output
 	servertest.Must(t, command.Start())

@@ -256,13 +256,16 @@ func TestRunsAsPeopleCopyThem(t *testing.T) {
 }
 
 func TestPastedCauses(t *testing.T) {
-	log := assignmentLog(t)
+	upTo := func(text string) string {
+		before, _, _ := strings.Cut(assignmentLog(t), text)
+		return before
+	}
 	for hint, run := range map[string][]byte{
 		"whole-number division": edited(t, "8.333333333333334", "8.0"),
 		"all its digits":        edited(t, "8.333333333333334", "8,33"),
 		"swapped":               edited(t, "higher\n", "lower\n", "lower\n", "higher\n"),
 		"No number fits":        edited(t, "? 88\nlower", "? 81\nlower"),
-		"0 or less":             []byte(log[:strings.Index(log, "20\n")] + "1\nlower\nYour guess? 0\nYou got it right in 2 guesses"),
+		"0 or less":             []byte(upTo("20\n") + "1\nlower\nYour guess? 0\nYou got it right in 2 guesses"),
 		"print, not println":    edited(t, "guess? ", "guess?\n"),
 		"spaces differ":         edited(t, "guess? ", "guess?"),
 		"again in each game":    edited(t, "in 12", "in 20"),
@@ -271,8 +274,8 @@ func TestPastedCauses(t *testing.T) {
 		"instructions once":     edited(t, "Yes\n\n", "Yes\n\n"+opening[0]+"\n"),
 		"Capital":               edited(t, "This program", "this program"),
 		"one more line":         edited(t, "    max guesses   = 12", "$"),
-		"stops here":            []byte(log[:strings.Index(log, "YES")]),
-		"copy all of it":        []byte(log[:strings.Index(log, "58")] + "^C\n$ "),
+		"stops here":            []byte(upTo("YES")),
+		"copy all of it":        []byte(upTo("58") + "^C\n$ "),
 	} {
 		wantProblem(t, Transcript(run), hint)
 	}
@@ -287,7 +290,7 @@ func TestTheReportSaysWhatARunCouldNotShow(t *testing.T) {
 		{log, `"play again?": y, Y, yes, n.`, true},
 		{log + log, "Any run after the first", true},
 		{string(edited(t, "= 25", "= 26")) + log, "Any run after the first", false},
-		{log[:strings.Index(log, "58")] + "abc\njava.util.InputMismatchException\n", "The overall results", true},
+		{strings.Split(log, "58")[0] + "abc\njava.util.InputMismatchException\n", "The overall results", true},
 	} {
 		if report := Transcript([]byte(test.run)); report.OK != test.ok || !strings.Contains(report.String(), test.doubt) {
 			t.Errorf("want %q, got:\n%s", test.doubt, report)

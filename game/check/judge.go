@@ -95,7 +95,10 @@ func (j *judge) follow() {
 		j.answers = append(j.answers, answer)
 		if yesOrNo(answer) {
 			step = j.classic.Answer(answer)
-		} else if step, ok = j.skipAnswer(); !ok {
+			continue
+		}
+		step, ok = j.skipAnswer()
+		if !ok {
 			return
 		}
 	}

@@ -1,9 +1,9 @@
 package tournament
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -151,22 +151,22 @@ func (r Report) WriteJSON(w io.Writer) error {
 	}
 	// Only the key itself can match, since quotes inside a string are escaped.
 	inside := bytes.Index(text, []byte(noRounds)) + len(noRounds) - 1
-	out := bufio.NewWriter(w)
-	out.Write(text[:inside])
+	if _, err := w.Write(text[:inside]); err != nil {
+		return err
+	}
+	separator := ""
 	for i := range r.Rounds {
-		if i > 0 {
-			out.WriteString(",")
-		}
 		round, err := json.Marshal(r.FullRound(i + 1))
 		if err == nil {
-			_, err = out.Write(round)
+			_, err = fmt.Fprintf(w, "%s%s", separator, round)
 		}
 		if err != nil {
 			return err
 		}
+		separator = ","
 	}
-	out.Write(append(text[inside:], '\n'))
-	return out.Flush()
+	_, err = w.Write(append(text[inside:], '\n'))
+	return err
 }
 
 // FullRound is a round with its plays.

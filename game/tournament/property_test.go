@@ -93,7 +93,8 @@ func neverGains(t *testing.T, change func(t *rapid.T, rest []move)) {
 			t.Fatalf("%+v beats %+v", changed, honest)
 		}
 		// With no round to drop, the tie-break on its own is no better either.
-		if changed.Score, honest.Score = 0, 0; p.settings.Rounds < DropFrom && changed.Compare(honest) < 0 {
+		changed.Score, honest.Score = 0, 0
+		if p.settings.Rounds < DropFrom && changed.Compare(honest) < 0 {
 			t.Fatalf("the tie-break of %+v beats that of %+v", changed, honest)
 		}
 	})

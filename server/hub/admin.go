@@ -49,11 +49,11 @@ func (a Admin) Kick(target string) (online bool, err error) {
 		return false, err
 	}
 	if slices.ContainsFunc(sessions, func(s cluster.Session) bool { return s.ID == target }) {
-		return true, a.publish(store.News{Kind: store.Kick, Text: target})
+		return true, a.publish(store.Broadcast{Kind: store.Kick, Text: target})
 	}
 	err = a.change(target, func(tx store.Tx, player store.Player) error {
 		online = slices.ContainsFunc(sessions, func(s cluster.Session) bool { return s.Name == player.Name })
-		return a.hub.node.Publish(tx, store.News{Kind: store.Kick, Player: player.ID})
+		return a.hub.node.Publish(tx, store.Broadcast{Kind: store.Kick, Player: player.ID})
 	})
 	return online, err
 }
@@ -64,7 +64,7 @@ func (a Admin) Announce(text string) error {
 	if text == "" || utf8.RuneCountInString(text) > maxAnnouncement {
 		return refusal.New(refusal.Invalid, "An announcement has 1 to %d characters.", maxAnnouncement)
 	}
-	return a.publish(store.News{Kind: store.Announcement, Text: text})
+	return a.publish(store.Broadcast{Kind: store.Announcement, Text: text})
 }
 
 // Ban shuts out a player or a network, for ever if the duration is zero.
@@ -97,7 +97,7 @@ func (a Admin) changeBan(target string, change func(store.Tx, store.Ban) error) 
 		if err := change(tx, ban); err != nil {
 			return err
 		}
-		return a.hub.node.Publish(tx, store.News{Kind: store.BansChanged})
+		return a.hub.node.Publish(tx, store.Broadcast{Kind: store.BansChanged})
 	})
 }
 
@@ -149,6 +149,6 @@ func (a Admin) change(name string, change func(store.Tx, store.Player) error) er
 	})
 }
 
-func (a Admin) publish(news store.News) error {
-	return a.hub.node.Write(func(tx store.Tx) error { return a.hub.node.Publish(tx, news) })
+func (a Admin) publish(broadcast store.Broadcast) error {
+	return a.hub.node.Write(func(tx store.Tx) error { return a.hub.node.Publish(tx, broadcast) })
 }

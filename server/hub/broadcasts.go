@@ -7,29 +7,29 @@ import (
 
 // subscribe has this node's sessions follow what any node publishes.
 func (h *Hub) subscribe() {
-	h.node.Subscribe(store.Announcement, func(news store.News) error {
+	h.node.Subscribe(store.Announcement, func(broadcast store.Broadcast) error {
 		for _, v := range h.presence.Members() {
-			v.client.Post("Announcement: " + news.Text)
+			v.client.Post("Announcement: " + broadcast.Text)
 		}
 		return nil
 	})
-	h.node.Subscribe(store.Kick, func(news store.News) error {
+	h.node.Subscribe(store.Kick, func(broadcast store.Broadcast) error {
 		for _, v := range h.presence.Members() {
-			if v.ID == news.Text || (news.Player != store.Nobody && v.current().Player.ID == news.Player) {
+			if v.ID == broadcast.Text || (broadcast.Player != store.Nobody && v.current().Player.ID == broadcast.Player) {
 				v.client.End("kicked", "An admin has kicked you off the server.")
 			}
 		}
 		return nil
 	})
-	h.node.Subscribe(store.LoggedOut, func(news store.News) error {
+	h.node.Subscribe(store.LoggedOut, func(broadcast store.Broadcast) error {
 		for _, v := range h.presence.Members() {
-			if id := v.current(); id.Proof == players.ByToken && id.Secret == news.Text {
+			if id := v.current(); id.Proof == players.ByToken && id.Secret == broadcast.Text {
 				v.client.End("logged out", "You have logged out in this browser.")
 			}
 		}
 		return nil
 	})
-	h.node.Subscribe(store.BansChanged, func(store.News) error { return h.enforceBans() })
+	h.node.Subscribe(store.BansChanged, func(store.Broadcast) error { return h.enforceBans() })
 	h.node.Subscribe(store.PlayerChanged, h.playerChanged)
 	h.node.OnResync(h.identifyAll)
 	h.node.OnResync(h.enforceBans)
@@ -48,9 +48,9 @@ func (h *Hub) enforceBans() error {
 }
 
 // playerChanged corrects the sessions of a player who was renamed, merged or forgotten.
-func (h *Hub) playerChanged(news store.News) error {
+func (h *Hub) playerChanged(broadcast store.Broadcast) error {
 	for _, v := range h.presence.Members() {
-		if v.current().Player.ID != news.Player {
+		if v.current().Player.ID != broadcast.Player {
 			continue
 		}
 		if err := v.identify(); err != nil {

@@ -225,7 +225,7 @@ func (g Group) ResetPasscode(name string) (string, error) {
 			if err := tx.SetPasscode(member.Player, stored); err != nil {
 				return err
 			}
-			return g.v.hub.node.Publish(tx, store.News{Kind: store.PlayerChanged, Player: member.Player})
+			return g.v.hub.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: member.Player})
 		})
 	})
 }

@@ -225,7 +225,7 @@ func (v *Visitor) Logout() {
 		if err := tx.DeleteTicket(id.Secret); err != nil {
 			return err
 		}
-		return h.node.Publish(tx, store.News{Kind: store.LoggedOut, Text: id.Secret})
+		return h.node.Publish(tx, store.Broadcast{Kind: store.LoggedOut, Text: id.Secret})
 	}))
 }
 

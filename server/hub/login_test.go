@@ -35,7 +35,7 @@ func TestAGuestsDailyFollowsANameButNeverALogin(t *testing.T) {
 }
 
 func TestOnlyThisConnectionsGamesLeaveASharedKey(t *testing.T) {
-	withHub(t, func(t *testing.T, h testHub) {
+	withHub(t, func(_ *testing.T, h testHub) {
 		other, tom := h.withKey("lab", "student"), h.withKey("lab", "student")
 		other.win(1)
 		tom.win(3)

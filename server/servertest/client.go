@@ -150,7 +150,8 @@ func (c *Client) Search(left game.Span, pick func(game.Span) int) (guesses []int
 		if err != nil {
 			return guesses, err
 		}
-		if guesses = append(guesses, guess); match[1] == "" {
+		guesses = append(guesses, guess)
+		if match[1] == "" {
 			return guesses, nil
 		}
 		left = left.After(guess, game.Hint(match[1]))

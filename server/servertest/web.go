@@ -102,7 +102,7 @@ type Stream struct {
 // Listen opens a stream that ends with the test.
 func (b *Browser) Listen(path string) *Stream {
 	b.t.Helper()
-	response, err := b.Open(path) //nolint:bodyclose // the cleanup does
+	response, err := b.Open(path)
 	Must(b.t, err)
 	b.t.Cleanup(func() { response.Body.Close() })
 	return &Stream{response.Body, b.t, bufio.NewReader(response.Body)}

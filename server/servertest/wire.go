@@ -17,7 +17,10 @@ import (
 )
 
 // Two addresses for clients to come from.
-const HomeAddress, OtherAddress = "127.0.0.1", "127.0.0.2"
+const (
+	HomeAddress  = "127.0.0.1"
+	OtherAddress = "127.0.0.2"
+)
 
 // A Duplex is a telnet connection or an SSH channel.
 type Duplex interface {

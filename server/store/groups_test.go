@@ -155,7 +155,8 @@ func TestMemberTotalsAgreeWithTheGames(t *testing.T) {
 			one, other := players[random.IntN(len(players))], players[random.IntN(len(players))]
 			servertest.Must(t, s.Write(func(tx store.Tx) error {
 				for i, owner := range []int64{one, other, -int64(step) - 1} {
-					guesses := append([]int{1, 2, 3, 4}[:random.IntN(4)], 49+random.IntN(2))
+					guesses := []int{1, 2, 3, 4}[:random.IntN(4)]
+					guesses = append(guesses, 49+random.IntN(2))
 					servertest.Must(t, tx.AddGames([]scores.Game{played(fmt.Sprint(step, "-", i), owner, false, now, guesses...)}))
 				}
 				member, err := tx.Member("G", one)

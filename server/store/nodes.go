@@ -6,44 +6,44 @@ import (
 	"guess.example.org/guess/server/store/query"
 )
 
-// NewsKind says what a piece of news is about.
-type NewsKind string
+// BroadcastKind says what a broadcast is about.
+type BroadcastKind string
 
-// The kinds of news.
+// The kinds of broadcast.
 const (
-	Announcement  NewsKind = "announcement"
-	Kick          NewsKind = "kick"   // of Player, or of the session in Text
-	LoggedOut     NewsKind = "logout" // of the browser whose token has the hash in Text
-	BansChanged   NewsKind = "bans"
-	PlayerChanged NewsKind = "player" // renamed, merged or forgotten
+	Announcement  BroadcastKind = "announcement"
+	Kick          BroadcastKind = "kick"   // of Player, or of the session in Text
+	LoggedOut     BroadcastKind = "logout" // of the browser whose token has the hash in Text
+	BansChanged   BroadcastKind = "bans"
+	PlayerChanged BroadcastKind = "player" // renamed, merged or forgotten
 )
 
-// News is something that every node must act on.
-type News struct {
+// A Broadcast is something that every node must act on. Its table is called news.
+type Broadcast struct {
 	Seq    int64
-	Kind   NewsKind
+	Kind   BroadcastKind
 	Player int64
 	Text   string
 	// At is set by the store.
 	At int64
 }
 
-// LastNews is the Seq of the latest news.
-func (r Reader) LastNews() (seq int64, err error) {
+// LastBroadcast is the Seq of the latest broadcast.
+func (r Reader) LastBroadcast() (seq int64, err error) {
 	err = r.db.Row(query.New(`SELECT COALESCE(MAX(seq), 0) FROM news`), &seq)
 	return seq, err
 }
 
-// NewsAfter returns the news since a Seq, in order.
-func (r Reader) NewsAfter(seq int64) ([]News, error) {
+// BroadcastsAfter returns the broadcasts since a Seq, in order.
+func (r Reader) BroadcastsAfter(seq int64) ([]Broadcast, error) {
 	return query.Collect(r.db, query.New(`SELECT seq, kind, player, text, at FROM news WHERE seq > ? ORDER BY seq`, seq),
-		func(n *News) []any { return []any{&n.Seq, &n.Kind, &n.Player, &n.Text, &n.At} })
+		func(b *Broadcast) []any { return []any{&b.Seq, &b.Kind, &b.Player, &b.Text, &b.At} })
 }
 
-// AddNews stores news under the next Seq.
-func (tx Tx) AddNews(news News, now time.Time) error {
+// AddBroadcast stores a broadcast under the next Seq.
+func (tx Tx) AddBroadcast(broadcast Broadcast, now time.Time) error {
 	return tx.db.Script(query.New(`INSERT INTO news VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM news), ?, ?, ?, ?)`,
-		news.Kind, news.Player, news.Text, now.UnixMilli()))
+		broadcast.Kind, broadcast.Player, broadcast.Text, now.UnixMilli()))
 }
 
 // TouchNode says that a node is alive, and reports false if it is not listed.

@@ -128,7 +128,7 @@ func TestARestoreInPlaceRaisesTheGeneration(t *testing.T) {
 func TestAFrozenNodeLosesTheWriteLock(t *testing.T) {
 	t.Parallel()
 	for name, work := range map[string]func(store.Tx) error{
-		"between statements": func(tx store.Tx) error { _, err := tx.LastNews(); return err },
+		"between statements": func(tx store.Tx) error { _, err := tx.LastBroadcast(); return err },
 		"in a large result":  func(tx store.Tx) error { _, err := tx.Bans(); return err },
 	} {
 		t.Run(name, func(t *testing.T) {

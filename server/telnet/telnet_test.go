@@ -61,7 +61,7 @@ func TestNetcatGetsOnlyText(t *testing.T) {
 	script.Type("login ada\r\n" + passcode + "\r\n")
 	for _, c := range []*Client{typist, script} {
 		c.Expect(`(?s)Welcome back.*` + Lobby)
-		if output := c.Output(); strings.ContainsAny(output, "\x1b\xff") {
+		if output := c.Output(); strings.Contains(output, "\x1b") || strings.Contains(output, "\xff") {
 			t.Errorf("got %q", output)
 		}
 	}

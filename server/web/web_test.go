@@ -39,13 +39,12 @@ func hostRoom(t *testing.T, node *Node, options string) (code string, control fu
 }
 
 // seatByTelnet seats a new player by telnet.
-func seatByTelnet(t *testing.T, node *Node, code, name string) *Client {
+func seatByTelnet(t *testing.T, node *Node, code, name string) {
 	t.Helper()
 	c := node.TelnetLobby(t)
 	c.Do("name " + name)
 	c.Send("join " + code)
 	c.Expect("You play as")
-	return c
 }
 
 func trustLoopback(c *server.Config) {

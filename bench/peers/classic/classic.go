@@ -66,7 +66,8 @@ func (g *Game) Answer(line string) string {
 	if err != nil {
 		return "Please type a whole number.\n"
 	}
-	if g.guesses++; g.guesses == 1 {
+	g.guesses++
+	if g.guesses == 1 {
 		g.secret = 1 + rand.IntN(100)
 	}
 	switch {

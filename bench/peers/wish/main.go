@@ -64,7 +64,8 @@ func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m model) enter() (tea.Model, tea.Cmd) {
 	asked := m.game.Prompt() + m.typed + "\n"
 	reply := show(asked + m.game.Answer(m.typed))
-	if m.typed = ""; m.game.Done {
+	m.typed = ""
+	if m.game.Done {
 		return m, tea.Sequence(reply, tea.Quit)
 	}
 	return m, reply

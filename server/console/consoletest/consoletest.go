@@ -53,14 +53,14 @@ func Render(output string, columns int) string {
 	_, _ = terminal.WriteString(strings.ReplaceAll(output, "Ｗ", "<>"))
 	var screen strings.Builder
 	for y := range terminal.Height() {
-		var row string
+		var row strings.Builder
 		for x := range columns {
 			if at := terminal.CursorPosition(); at.X == x && at.Y == y {
-				row += "|"
+				row.WriteString("|")
 			}
-			row += terminal.CellAt(x, y).Content
+			row.WriteString(terminal.CellAt(x, y).Content)
 		}
-		screen.WriteString(strings.TrimRight(row, " ") + "\n")
+		screen.WriteString(strings.TrimRight(row.String(), " ") + "\n")
 	}
 	return strings.TrimRight(screen.String(), "\n")
 }

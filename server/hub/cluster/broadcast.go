@@ -15,7 +15,7 @@ import (
 )
 
 // broadcastTopic is the topic of the notification that follows a broadcast.
-const broadcastTopic = "news"
+const broadcastTopic = "broadcast"
 
 // A Node is this process's part in the cluster. Subscribe to it before Start.
 type Node struct {
@@ -24,12 +24,12 @@ type Node struct {
 
 	store    *store.Store
 	workers  *worker.Group
-	handlers map[store.NewsKind][]func(store.News) error
+	handlers map[store.BroadcastKind][]func(store.Broadcast) error
 	resyncs  []func() error
 	onTopic  func(topic string)
 
 	mu         sync.Mutex // held while broadcasts are read and delivered
-	last       store.News
+	last       store.Broadcast
 	generation int64
 }
 
@@ -39,16 +39,16 @@ func NewNode(db *store.Store, workers *worker.Group) (*Node, error) {
 	rand.Read(id[:])
 	n := &Node{
 		ID: hex.EncodeToString(id[:]), store: db, workers: workers, generation: db.Generation(),
-		handlers: map[store.NewsKind][]func(store.News) error{}, onTopic: func(string) {},
+		handlers: map[store.BroadcastKind][]func(store.Broadcast) error{}, onTopic: func(string) {},
 	}
 	var err error
 	n.last.At = db.Now().UnixMilli()
-	n.last.Seq, err = db.LastNews()
+	n.last.Seq, err = db.LastBroadcast()
 	return n, err
 }
 
 // Subscribe has handle called for each broadcast of a kind. After an error it is called again.
-func (n *Node) Subscribe(kind store.NewsKind, handle func(store.News) error) {
+func (n *Node) Subscribe(kind store.BroadcastKind, handle func(store.Broadcast) error) {
 	n.handlers[kind] = append(n.handlers[kind], handle)
 }
 
@@ -73,8 +73,8 @@ func (n *Node) Start() {
 }
 
 // Publish stores a broadcast for every node, this one included. Call it within Write.
-func (n *Node) Publish(tx store.Tx, news store.News) error {
-	if err := tx.AddNews(news, n.store.Now()); err != nil {
+func (n *Node) Publish(tx store.Tx, broadcast store.Broadcast) error {
+	if err := tx.AddBroadcast(broadcast, n.store.Now()); err != nil {
 		return err
 	}
 	return n.Notify(tx, broadcastTopic)
@@ -111,7 +111,7 @@ func (n *Node) deliver() error {
 	if err := n.rewind(); err != nil {
 		return err
 	}
-	unread, err := n.store.NewsAfter(n.last.Seq)
+	unread, err := n.store.BroadcastsAfter(n.last.Seq)
 	if err != nil {
 		return err
 	}
@@ -121,13 +121,13 @@ func (n *Node) deliver() error {
 			return err
 		}
 	}
-	for _, news := range unread {
-		for _, handle := range n.handlers[news.Kind] {
-			if err := handle(news); err != nil {
+	for _, broadcast := range unread {
+		for _, handle := range n.handlers[broadcast.Kind] {
+			if err := handle(broadcast); err != nil {
 				return err
 			}
 		}
-		n.last = news
+		n.last = broadcast
 	}
 	return nil
 }
@@ -139,7 +139,7 @@ func (n *Node) rewind() error {
 	if generation == n.generation {
 		return nil
 	}
-	all, err := n.store.NewsAfter(0)
+	all, err := n.store.BroadcastsAfter(0)
 	if err != nil {
 		return err
 	}
@@ -147,9 +147,9 @@ func (n *Node) rewind() error {
 		return err
 	}
 	n.generation, n.last.Seq = generation, 0
-	for _, news := range all {
-		if news.At <= n.last.At {
-			n.last.Seq = news.Seq
+	for _, broadcast := range all {
+		if broadcast.At <= n.last.At {
+			n.last.Seq = broadcast.Seq
 		}
 	}
 	return nil

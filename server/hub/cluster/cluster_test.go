@@ -35,13 +35,15 @@ func newNode(t *testing.T, url string) *cluster.Node {
 
 func announce(t *testing.T, node *cluster.Node, text string) {
 	t.Helper()
-	Must(t, node.Write(func(tx store.Tx) error { return node.Publish(tx, store.News{Kind: store.Announcement, Text: text}) }))
+	Must(t, node.Write(func(tx store.Tx) error {
+		return node.Publish(tx, store.Broadcast{Kind: store.Announcement, Text: text})
+	}))
 }
 
 func listen(node *cluster.Node) *Buffer {
 	heard := &Buffer{}
-	node.Subscribe(store.Announcement, func(news store.News) error {
-		_, err := fmt.Fprint(heard, news.Text)
+	node.Subscribe(store.Announcement, func(broadcast store.Broadcast) error {
+		_, err := fmt.Fprint(heard, broadcast.Text)
 		return err
 	})
 	node.Start()
@@ -67,7 +69,7 @@ func TestEveryNodeHearsEachBroadcastOnceAndInOrder(t *testing.T) {
 func TestABroadcastIsDeliveredAgainAfterAnError(t *testing.T) {
 	t.Parallel()
 	node, failure := newNode(t, ""), errors.New("not now")
-	node.Subscribe(store.Announcement, func(store.News) error { return failure })
+	node.Subscribe(store.Announcement, func(store.Broadcast) error { return failure })
 	heard := listen(node)
 	announce(t, node, "a")
 	WantText(t, heard.String(), "")

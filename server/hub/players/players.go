@@ -134,7 +134,7 @@ func (reg *Registry) Rename(tx store.Tx, player int64, typed string) error {
 	if !renamed {
 		return ErrNameTaken
 	}
-	return reg.node.Publish(tx, store.News{Kind: store.PlayerChanged, Player: player})
+	return reg.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: player})
 }
 
 // Merge ends a player, whose games and keys go to another or to store.Nobody.
@@ -142,7 +142,7 @@ func (reg *Registry) Merge(tx store.Tx, from, into int64) error {
 	if err := tx.Merge(from, into); err != nil {
 		return err
 	}
-	return reg.node.Publish(tx, store.News{Kind: store.PlayerChanged, Player: from})
+	return reg.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: from})
 }
 
 // ChangePasscode runs a write that stores a new passcode, and returns the passcode.

@@ -219,13 +219,13 @@ func (l *List) resync() error {
 	return nil
 }
 
-func (l *List) playerChanged(news store.News) error {
-	now, err := l.config.Store.Player(news.Player)
+func (l *List) playerChanged(broadcast store.Broadcast) error {
+	now, err := l.config.Store.Player(broadcast.Player)
 	if err != nil {
 		return err
 	}
 	for _, room := range l.all() {
-		room.playerChanged(news.Player, now)
+		room.playerChanged(broadcast.Player, now)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (r *Room) storeResults() error {
 	if first {
 		r.list.config.Log.Info().Str("room", r.Code).Int("players", len(r.state.Seats)).Int("rounds", r.state.Round()).Msg("tournament finished")
 	}
-	if last || !(pending || first) {
+	if last || (!pending && !first) {
 		_, pending, err = r.store.PendingResults(r.Code)
 		r.resultsStored = err == nil && !pending
 	}

@@ -1,6 +1,8 @@
 package rooms
 
 import (
+	"slices"
+
 	"guess.example.org/guess/game/tournament"
 	"guess.example.org/guess/server/store"
 )
@@ -23,11 +25,11 @@ func (r *Room) SeasonPoints() (points store.Points, finished bool) {
 	}
 	points = store.Points{}
 	after := 0
-	for i := len(counted) - 1; i >= 0; i-- {
-		if i+1 < len(counted) && counted[i].Rank != counted[i+1].Rank {
+	for i, standing := range slices.Backward(counted) {
+		if i+1 < len(counted) && standing.Rank != counted[i+1].Rank {
 			after = len(counted) - 1 - i
 		}
-		points[int64(counted[i].Seat.Player)] = 1 + after
+		points[int64(standing.Seat.Player)] = 1 + after
 	}
 	return points, true
 }

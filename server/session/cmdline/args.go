@@ -159,7 +159,7 @@ func cutToken(line string) (first token, rest string) {
 func cutQuoted(line string) (inside, rest string, ok bool) {
 	for _, pair := range quotes {
 		if after, opens := strings.CutPrefix(line, pair[0]); opens {
-			if inside, rest, ok = strings.Cut(after+" ", pair[1]+" "); ok {
+			if inside, rest, closes := strings.Cut(after+" ", pair[1]+" "); closes {
 				return inside, rest, true
 			}
 		}

@@ -65,10 +65,12 @@ func settleName(env *command.Env, g hub.Group) (made bool, err error) {
 	case !v.KnownByKey():
 		return false, nil
 	default:
-		if question.Current = v.Name(); question.Current == "" {
-			if question.Current, err = v.NameToBe(); err != nil {
-				return false, err
-			}
+		question.Current = v.Name()
+		if question.Current == "" {
+			question.Current, err = v.NameToBe()
+		}
+		if err != nil {
+			return false, err
 		}
 		env.Term.Printf("Your SSH key says that you are %s.\n"+
 			"If the key is yours alone, press Enter. If others share it, type your own name.\n", question.Current)

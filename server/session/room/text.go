@@ -137,12 +137,18 @@ func finalText(term *terminal.Terminal, status rooms.Status, table *scoreboard.T
 	}
 	text := "\n" + term.Bold(wrap(term, "Final standings: "+status.Settings.Title)) + "\n" +
 		sentences(standingsLines(term, table, 10, own)...) + wrap(term, sentences(view.Dropped(table, own), luck)) + "\n"
-	if len(table.Podium()) == 0 {
-		text += wrap(term, view.NoPodium(table)+"\n")
-	}
+	return text + podiumText(term, table) + wrap(term, sentences(placeText(table, own)))
+}
+
+func podiumText(term *terminal.Terminal, table *scoreboard.Table) string {
+	var lines []string
 	for _, row := range table.Podium() {
 		medal := [...]string{"Gold", "Silver", "Bronze"}[*row.Rank-1]
-		text += "  " + terminal.Pad(medal, 7) + term.Accent(terminal.Pad(strings.Repeat("#", 4-*row.Rank), 4)) + row.Name + "\n"
+		step := term.Accent(terminal.Pad(strings.Repeat("#", 4-*row.Rank), 4))
+		lines = append(lines, "  "+terminal.Pad(medal, 7)+step+row.Name)
 	}
-	return text + wrap(term, sentences(placeText(table, own)))
+	if len(lines) == 0 {
+		return wrap(term, view.NoPodium(table)+"\n")
+	}
+	return sentences(lines...)
 }

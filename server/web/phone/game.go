@@ -75,8 +75,9 @@ func startGame(r *page.Request) error {
 func makeMove(r *page.Request) error {
 	var move results.Move
 	fields := map[string]*int{"turn": &move.Turn}
-	var answered bool
-	if move.Hint, answered = game.ParseHint(r.PostFormValue("hint")); !answered {
+	if hint, answered := game.ParseHint(r.PostFormValue("hint")); answered {
+		move.Hint = hint
+	} else {
 		fields["guess"] = &move.Number
 	}
 	if err := numbers(r, fields); err != nil {

@@ -143,16 +143,16 @@ func TestHallOfPhonesMeetsNoLimit(t *testing.T) {
 	}
 	each(func(i int) {
 		p := openPhone(t, node, "/play?room="+code)
-		var files []*http.Response
+		var files []io.ReadCloser
 		for _, link := range staticAssets.FindAllStringSubmatch(p.page, -1) {
 			file, err := p.Open(link[1]) //nolint:bodyclose // below, once all are open
 			Must(t, err)
 			WantText(t, file.Status, "200 OK")
-			files = append(files, file)
+			files = append(files, file.Body)
 		}
 		for _, file := range files {
-			_, err := io.Copy(io.Discard, file.Body)
-			Must(t, errors.Join(err, file.Body.Close()))
+			_, err := io.Copy(io.Discard, file)
+			Must(t, errors.Join(err, file.Close()))
 		}
 		p.submit("name", "player"+strconv.Itoa(i))
 		players[i], streams[i] = p, p.Listen("/play/events?room="+code)
