@@ -35,7 +35,7 @@ func TestRoomFromArrivalToPodium(t *testing.T) {
 	ada.Expect("Waiting for the others: 1 of 2")
 	bob.Miss()
 	r.Control("next")
-	bob.Expect(`Your number was \d+\.\s+Your costliest guess: 1 wasted 0.9\d; 37 to 64 would have been free.\s+That round scored 3.00.[\s\S]*Your place: 2 of 2`)
+	bob.Expect(`Your number was \d+\.\s+Your costliest guess: 1 wasted 0.9\d; 37 to 64 would have been free.\s+That round scored 3.00, as any unfinished round does.[\s\S]*Your place: 2 of 2`)
 	bob.WinRound()
 	ada.WinRound()
 	ada.Expect(`Gold +#+ ada\n +Silver +#+ +bob\nYour place: 1 of 2.\n+` + Lobby)

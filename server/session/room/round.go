@@ -86,7 +86,8 @@ func (f *follower) closeRound(status rooms.Status) {
 	if own == nil {
 		f.say(wrap(f.term, sentences(view.Winners(table), view.Openings(table))))
 	} else {
-		f.say(wrap(f.term, sentences(view.RoundResult(f.seat.Result(f.closed)), roundScoreText(table, own))))
+		result := f.seat.Result(f.closed)
+		f.say(wrap(f.term, sentences(view.RoundResult(result), roundScoreText(table, own, result.Hunt.Found))))
 	}
 	if status.Phase != tournament.Finished {
 		f.say(resultsText(f.term, table, own))

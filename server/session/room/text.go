@@ -106,11 +106,16 @@ func remark(table *scoreboard.Table, row *scoreboard.Row) string {
 	}
 }
 
-func roundScoreText(table *scoreboard.Table, own *scoreboard.Row) string {
-	if table.Void {
+func roundScoreText(table *scoreboard.Table, own *scoreboard.Row, found bool) string {
+	scored := "That round scored " + view.TwoPlaces(own.RoundScore)
+	switch {
+	case table.Void:
 		return "That round is void."
+	case !found:
+		return scored + ", as any unfinished round does."
+	default:
+		return scored + "."
 	}
-	return "That round scored " + view.TwoPlaces(own.RoundScore) + "."
 }
 
 // resultsText follows each round but the last.
