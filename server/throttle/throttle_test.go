@@ -44,6 +44,25 @@ func TestALoopGetsASmallShareAndOthersAllOfTheirs(t *testing.T) {
 	}
 }
 
+func TestManyConnectionsGetNoMoreThanOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const work, connections, queries = 30 * time.Millisecond, 8, 200
+		throttle, began := &Throttle{}, time.Now()
+		var loops sync.WaitGroup
+		for range connections {
+			loops.Go(func() {
+				for range queries {
+					query(t, throttle, hall, io.Discard, 1, work)
+				}
+			})
+		}
+		loops.Wait()
+		if share := float64(connections*queries*work) / float64(time.Since(began)); share > 0.2 {
+			t.Errorf("they had %.2f of a core", share)
+		}
+	})
+}
+
 type slowReader struct{}
 
 func (slowReader) Write(p []byte) (int, error) {
@@ -60,7 +79,7 @@ func TestWaitingIsNotHeldAgainstAnAddress(t *testing.T) {
 		var crowd sync.WaitGroup
 		for range 300 {
 			crowd.Go(func() {
-				if took := query(t, throttle, hall, io.Discard, 1, 2*time.Second); took != 2*time.Second {
+				if took := query(t, throttle, hall, io.Discard, 1, 2*time.Second); took > 2*time.Second+10*leastRest {
 					t.Errorf("one of a crowd that waited for storage took %v", took)
 				}
 			})

@@ -32,7 +32,11 @@ func (t *table) board(q BoardQuery, asker int64) Board {
 	wanted := ranking[min(max(q.Offset, 0), len(ranking)):]
 	board := Board{Rows: make([]BoardRow, min(q.Limit, len(wanted))), Ranked: len(ranking)}
 	for i := range board.Rows {
-		board.Rows[i] = q.By.publish(wanted[i], t.place(q.By, wanted[i]))
+		place := len(ranking) - len(wanted) + i
+		if t.mode == game.ModeDaily {
+			place = t.place(q.By, wanted[i])
+		}
+		board.Rows[i] = q.By.publish(wanted[i], place)
 	}
 	if own := t.rows[asker]; own != nil && t.ranks(q.By, own) {
 		board.Own = new(q.By.publish(own, t.place(q.By, own)))
