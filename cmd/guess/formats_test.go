@@ -18,18 +18,39 @@ import (
 	"guess.example.org/guess/server/store"
 )
 
-// The files in testdata/v1 are what version 1 wrote and answered. Every later
-// version must open them whole, so they are never made again.
-func v1File(t *testing.T, name string) string {
-	content, err := os.ReadFile(filepath.Join("testdata", "v1", name))
+// A format is a folder of testdata, with what a release wrote and answered. Every
+// later version must open those files whole, so they are never made again.
+type format struct {
+	folder string
+	// added matches the keys that answers have gained since.
+	added *regexp.Regexp
+	// keys is how many SSH keys the player ada has.
+	keys int
+}
+
+func forEachFormat(t *testing.T, test func(*testing.T, format)) {
+	t.Parallel()
+	for _, f := range []format{
+		{"v1", regexp.MustCompile(`"daily":(\{[^}]*\}|\[[^\]]*\]),`), 2},
+		{"v2", nil, 0},
+	} {
+		t.Run(f.folder, func(t *testing.T) {
+			t.Parallel()
+			test(t, f)
+		})
+	}
+}
+
+func (f format) file(t *testing.T, name string) string {
+	content, err := os.ReadFile(filepath.Join("testdata", f.folder, name))
 	servertest.Must(t, err)
 	return string(content)
 }
 
-// v1Folder returns a data folder with the database, in which the open room has not expired.
-func v1Folder(t *testing.T) string {
+// dataFolder returns a data folder with the database, in which the open room has not expired.
+func (f format) dataFolder(t *testing.T) string {
 	dir := t.TempDir()
-	servertest.Must(t, os.WriteFile(store.Path(dir), []byte(v1File(t, "guess.db")), 0o600))
+	servertest.Must(t, os.WriteFile(store.Path(dir), []byte(f.file(t, "guess.db")), 0o600))
 	_, err := openDatabase(t, "sqlite", store.Path(dir)).Exec("UPDATE room_events SET at = ?", time.Now().UnixMilli())
 	servertest.Must(t, err)
 	return dir
@@ -42,17 +63,18 @@ func openDatabase(t *testing.T, driver, address string) *sql.DB {
 	return db
 }
 
-// addedSinceV1 is the keys that answers have gained.
-var addedSinceV1 = regexp.MustCompile(`"daily":(\{[^}]*\}|\[[^\]]*\]),`)
-
-func checkV1Answers(t *testing.T, data, db string) {
+func (f format) checkAnswers(t *testing.T, data, db string) {
 	admin := servertest.NewLogin(t, "root")
 	node := servertest.Start(t, func(c *server.Config) { c.Data, c.DB, c.Admins = data, db, admin.Key.Save(t)+".pub" })
-	export := v1File(t, "export.json")
-	answers := v1File(t, "answers.txt") + "$ room " + servertest.Decode[tournament.Export](t, export).Code + " export\n" + export
+	export := f.file(t, "export.json")
+	answers := f.file(t, "answers.txt") + "$ room " + servertest.Decode[tournament.Export](t, export).Code + " export\n" + export
 	for _, exchange := range strings.Split(answers, "$ ")[1:] {
 		command, want, _ := strings.Cut(exchange, "\n")
-		if got := addedSinceV1.ReplaceAllString(node.Output(t, admin, command), ""); got != want {
+		got := node.Output(t, admin, command)
+		if f.added != nil {
+			got = f.added.ReplaceAllString(got, "")
+		}
+		if got != want {
 			t.Errorf("%s:\ngot  %swant %s", command, got, want)
 		}
 	}
@@ -61,18 +83,19 @@ func checkV1Answers(t *testing.T, data, db string) {
 	servertest.Contains(t, node.Output(t, admin, "stats --json"), `"classic":{"games":1,`)
 }
 
-func TestVersion1DatabaseOpensWhole(t *testing.T) {
-	t.Parallel()
-	data := v1Folder(t)
+func TestAReleasedDatabaseOpensWhole(t *testing.T) { forEachFormat(t, opensWhole) }
+
+func opensWhole(t *testing.T, f format) {
+	data := f.dataFolder(t)
 	s, err := store.OpenSQLite(data)
 	servertest.Must(t, err)
 	ada, err := s.PlayerNamed(store.Name{Key: "ada"})
 	servertest.Must(t, err)
-	if keys, err := s.Keys(ada.ID); len(keys) != 2 || ada.Passcode == "" {
+	if keys, err := s.Keys(ada.ID); len(keys) != f.keys || ada.Passcode == "" {
 		t.Errorf("ada has lost her passcode or a key: %v, %v", keys, err)
 	}
 	servertest.Must(t, s.Close())
-	checkV1Answers(t, data, "")
+	f.checkAnswers(t, data, "")
 }
 
 // runGuess fails the test unless the binary exits with a status and says something.
@@ -86,22 +109,24 @@ func runGuess(t *testing.T, input string, status int, saying string, args ...str
 	}
 }
 
-func TestVerifyCommand(t *testing.T) {
-	t.Parallel()
-	export := v1File(t, "export.json")
-	runGuess(t, "", 0, servertest.Decode[tournament.Export](t, export).Digest, "verify", "testdata/v1/export.json")
+func TestVerifyCommand(t *testing.T) { forEachFormat(t, verifies) }
+
+func verifies(t *testing.T, f format) {
+	export := f.file(t, "export.json")
+	runGuess(t, "", 0, servertest.Decode[tournament.Export](t, export).Digest, "verify", filepath.Join("testdata", f.folder, "export.json"))
 	fromPowerShell, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(export)
 	servertest.Must(t, err)
 	runGuess(t, fromPowerShell, 0, "holds", "verify", "-")
-	for field, complaint := range map[string]string{`"guess":`: "hint is", `"secret":`: "secret is", `"seed":"`: "seed hashes to", `"rank":`: "rank is"} {
+	for field, complaint := range map[string]string{`"guess":`: "does not hold", `"hint":"`: "hint is", `"secret":`: "secret is", `"seed":"`: "seed hashes to", `"rank":`: "rank is"} {
 		runGuess(t, strings.Replace(export, field, field+"9", 1), 1, complaint, "verify", "-")
 	}
 	runGuess(t, "rank,name", 1, "no tournament export", "verify", "-")
 }
 
-func TestMoveCopiesEverything(t *testing.T) {
-	t.Parallel()
-	data, db := v1Folder(t), servertest.NewDatabase(t)
+func TestMoveCopiesEverything(t *testing.T) { forEachFormat(t, moves) }
+
+func moves(t *testing.T, f format) {
+	data, db := f.dataFolder(t), servertest.NewDatabase(t)
 	move := func(status int, saying string) { runGuess(t, "", status, saying, "move", "--data", data, "--db", db) }
 	busy := servertest.Start(t, func(c *server.Config) { c.DB = db })
 	target := openDatabase(t, "pgx", db)
@@ -123,5 +148,5 @@ func TestMoveCopiesEverything(t *testing.T) {
 			t.Errorf("%s has %d of %d rows", table, to, from)
 		}
 	}
-	checkV1Answers(t, t.TempDir(), db)
+	f.checkAnswers(t, t.TempDir(), db)
 }
