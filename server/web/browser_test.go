@@ -73,7 +73,7 @@ func TestGameOverABadNetwork(t *testing.T) {
 	relay := RelayTo(t, Start(t).Web)
 	phone := openDevice(t, "http://"+relay.Address+"/play", phoneScreen)
 	phone.press("Classic")
-	phone.await("1 to 100")
+	phone.await("Still possible: 1 to 100")
 
 	thaw := relay.Freeze()
 	defer thaw()

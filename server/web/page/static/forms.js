@@ -2,6 +2,7 @@
 // works without this, and is safe to send twice.
 
 import { find, listen, parse, show } from "./live.js";
+import { announceLogin, onLoginElsewhere } from "./logins.js";
 
 const stallNotice = 2000;
 const doubleTap = 400;
@@ -48,7 +49,7 @@ async function deliver(url, body) {
 function take(reply, html) {
   const next = parse(html);
   const who = root => root.querySelector("#me")?.href;
-  if (who(next) !== who(document)) logins.postMessage("changed");
+  if (who(next) !== who(document)) announceLogin();
   if (reply.redirected && new URL(reply.url).pathname !== location.pathname) return location.assign(reply.url);
   if (!next.querySelector("#page")) return location.reload(); // not a page of ours
   if (new URL(reply.url).pathname === location.pathname) history.replaceState(null, "", reply.url);
@@ -56,11 +57,7 @@ function take(reply, html) {
   show(find("#page"), next.querySelector("#page"));
 }
 
-// When one tab logs in or out, or a page comes back from the cache, nothing of
-// the last person may stay.
-const logins = new BroadcastChannel("logins");
-logins.onmessage = () => location.reload();
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+onLoginElsewhere(() => location.reload());
 
 // A new scene takes the focus, and nothing that was meant for the last one.
 

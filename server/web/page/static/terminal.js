@@ -1,5 +1,7 @@
 // A transcript and an input line over a WebSocket. The game is all on the server.
 
+import { announceLogin, onLoginElsewhere } from "./logins.js";
+
 const [log, form, line, send, keys, quit, again, status, roomLink] =
   ["transcript", "ask", "line", "send", "keys", "quit", "again", "status", "room"].map(id => document.getElementById(id));
 const longestSilence = 25_000; // the server speaks every 10 s
@@ -33,15 +35,18 @@ function clear() {
 let state = { token: "", room: "", numeric: false, secret: false };
 let unsavedToken = "";
 
-const logins = new BroadcastChannel("logins");
-logins.onmessage = () => location.replace(location.pathname);
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+onLoginElsewhere(() => location.replace(location.pathname));
+
+// Posts go one at a time, so that a slow login cannot undo the logout after it.
+let lastPost = Promise.resolve();
 
 // post changes the login, and tells the other tabs. It reports whether that worked.
 async function post(fields) {
-  const reply = await fetch("/me", { method: "POST", body: new URLSearchParams(fields), redirect: "manual", keepalive: true }).catch(() => {});
+  const request = { method: "POST", body: new URLSearchParams(fields), redirect: "manual", keepalive: true };
+  lastPost = lastPost.then(() => fetch("/me", request)).catch(() => {});
+  const reply = await lastPost;
   if (!reply || reply.status >= 400) return false;
-  logins.postMessage("changed");
+  announceLogin();
   return true;
 }
 
