@@ -218,7 +218,7 @@ func TestPlayGoesOnWhileStorageIsLocked(t *testing.T) {
 	guest := node.TelnetLobby(t)
 	guest.PlayClassic(1)
 	Contains(t, guest.Output(), "guesses\r\n\r\nDo you want to play again? \r\nOverall results:", "not saved yet")
-	Contains(t, node.Log.String(), "database is locked")
+	Eventually(t, "the cause is logged", func() bool { return strings.Contains(node.Log.String(), "database is locked") })
 	if status := healthStatus(t, node); status != http.StatusServiceUnavailable {
 		t.Errorf("/healthz answers %d", status)
 	}

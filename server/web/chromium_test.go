@@ -101,13 +101,16 @@ func (p tab) value(expression string) string {
 	return value
 }
 
-// until waits for an expression to come true, across any reload.
-func (p tab) until(expression string) {
+// until waits for an expression to come true, across any reload, and returns it as text.
+func (p tab) until(expression string) (value string) {
 	p.t.Helper()
-	holds := chromedp.Evaluate[bool](`new Promise(done => {
-		const look = tries => (`+expression+`) ? done(true) : tries ? setTimeout(look, 20, tries - 1) : done(false);
+	holds := chromedp.Evaluate[string](`new Promise(done => {
+		const look = tries => {
+			const value = `+expression+`;
+			value || !tries ? done(String(value || "")) : setTimeout(look, 20, tries - 1);
+		};
 		look(100);
-	}).catch(() => false)`, chromedp.EvalAwaitPromise)
+	}).catch(() => "")`, chromedp.EvalAwaitPromise)
 	failed := true
 	defer func() {
 		if failed {
@@ -115,10 +118,11 @@ func (p tab) until(expression string) {
 		}
 	}()
 	Eventually(p.t, expression, func() bool {
-		held, _ := chromedp.Run(p.ctx, holds) // a reload cuts it short
-		return held
+		value, _ = chromedp.Run(p.ctx, holds) // a reload cuts it short
+		return value != ""
 	})
 	failed = false
+	return value
 }
 
 func (p tab) text() string { return p.value("document.body.innerText") }
@@ -134,11 +138,14 @@ const layoutFaults = `[
 // await returns the page's text once it has all the parts, and checks its layout.
 func (p tab) await(parts ...string) string {
 	p.t.Helper()
+	conditions := []string{`document.readyState === "complete"`}
 	for _, part := range parts {
-		p.until(`document.readyState === "complete" && document.body.innerText.includes(` + strconv.Quote(part) + `)`)
+		conditions = append(conditions, `document.body.innerText.includes(`+strconv.Quote(part)+`)`)
 	}
-	WantText(p.t, p.value(layoutFaults), "")
-	return p.text()
+	// One look takes in both, since the page may be reloaded between two.
+	faults, text, _ := strings.Cut(p.until(strings.Join(conditions, " && ")+" && "+layoutFaults+` + "\f" + document.body.innerText`), "\f")
+	WantText(p.t, faults, "")
+	return text
 }
 
 // press presses the button or link with a label, by keyboard.
