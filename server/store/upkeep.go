@@ -25,7 +25,7 @@ func (s *Store) CatchUp(ctx context.Context) error {
 		switch {
 		case err != nil:
 		case untallied >= maxUntallied:
-			err = s.Tally(ctx)
+			err = s.tally(func(piece func(Tx) error) error { return s.writePiece(ctx, piece) })
 		case groups > 0:
 			err = s.writePiece(ctx, Tx.continueGroupDeletion)
 		case merges > 0:
@@ -86,13 +86,16 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 // Tally adds the games stored so far to the totals. Doing that in bulk leaves a
 // game's own commit with one row to write.
 func (s *Store) Tally(ctx context.Context) error {
+	return s.tally(func(piece func(Tx) error) error { return cmp.Or(s.Write(piece), ctx.Err()) })
+}
+
+func (s *Store) tally(write func(piece func(Tx) error) error) error {
 	tallied, last, err := s.TallyRange()
 	for err == nil && tallied < last {
-		err = s.Write(func(tx Tx) (err error) {
+		err = write(func(tx Tx) (err error) {
 			tallied, err = tx.TallyPiece(last)
 			return err
 		})
-		err = cmp.Or(err, ctx.Err())
 	}
 	return err
 }

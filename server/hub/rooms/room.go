@@ -174,8 +174,8 @@ func (r *Room) serve() {
 		switch {
 		case err != nil: // the longer storage has failed, the longer the wait
 			rest = min(max(time.Since(workedAt)/10, worker.RetryDelay), maxRetryDelay)
-		case finished && !r.resultsStored: // leave the database to others half of the time
-			rest = min(time.Since(began), time.Second)
+		case finished && !r.resultsStored: // leave the database to others most of the time
+			rest = min(3*time.Since(began), time.Second)
 		case !running && r.list.retire(r):
 			return
 		}

@@ -13,7 +13,7 @@ import (
 
 // Piece is the most rows that one Write should change. Larger work records its
 // effect at once, and its rows follow piece by piece, with other writes between.
-const Piece = 500
+const Piece = 250
 
 // A Reader runs queries, on the database as last committed or in a transaction.
 type Reader struct{ *database.Statements }
