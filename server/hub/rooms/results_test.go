@@ -1,6 +1,7 @@
 package rooms_test
 
 import (
+	"fmt"
 	"io"
 	"sync/atomic"
 	"testing"
@@ -86,8 +87,8 @@ func TestResultsWaitOutAFullDisk(t *testing.T) {
 		const seats, rounds = 60, 10
 		n := newNode(t, "")
 		n.store("KXPTR", settings(rounds+1, 60), seats, 0, playRounds(rounds))
-		n.place.ChangeDatabase(t, `CREATE TRIGGER full BEFORE INSERT ON games WHEN (SELECT COUNT(*) FROM games) >= 550
-			BEGIN SELECT RAISE(ABORT, 'disk is full'); END`)
+		n.place.ChangeDatabase(t, fmt.Sprintf(`CREATE TRIGGER full BEFORE INSERT ON games WHEN (SELECT COUNT(*) FROM games) >= %d
+			BEGIN SELECT RAISE(ABORT, 'disk is full'); END`, store.Piece+50))
 		var commits atomic.Int32
 		n.db.OnCommit = func(time.Duration, error) { commits.Add(1) }
 		n.start()
