@@ -15,7 +15,7 @@ import (
 
 type checkCommand struct {
 	JSON    bool     `help:"Print the report as JSON."`
-	Command []string `arg:"" help:"The program and its arguments, as in: guess check -- java Guess. It runs with your rights."`
+	Command []string `arg:"" passthrough:"partial" help:"The program and its arguments, as in: guess check -- java Guess. It runs with your rights."`
 }
 
 // checkTimes are the time limits of a check, on a machine that is not busy.
@@ -28,10 +28,14 @@ type checkTimes struct {
 var defaultCheckTimes = checkTimes{start: 8 * time.Second, reply: 3 * time.Second, games: 4 * time.Second}
 
 func (c *checkCommand) Run() error {
+	command := c.Command
+	if len(command) > 1 && command[0] == "--" { // kong leaves it in
+		command = command[1:]
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	killStrays := adoptStrays()
-	report := checkProgram(ctx, c.Command, defaultCheckTimes)
+	report := checkProgram(ctx, command, defaultCheckTimes)
 	killStrays()
 	if c.JSON {
 		_ = json.NewEncoder(os.Stdout).Encode(report) // the status still tells

@@ -109,6 +109,11 @@ func TestCheckExitStatusAndJSON(t *testing.T) {
 	}
 }
 
+func TestCheckNeedsNoDashesBeforeAProgramWithFlags(t *testing.T) {
+	t.Parallel()
+	runGuess(t, "", 1, "between_1_and_99", "check", servertest.Binary(t), "play", "classic", "--max", "99")
+}
+
 func TestCheckLeavesNoProcessBehind(t *testing.T) {
 	t.Parallel()
 	servertest.Need(t, "setsid")

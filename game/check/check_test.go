@@ -117,6 +117,9 @@ func TestBadSecrets(t *testing.T) {
 	wantProblem(t, thorough(draw(1, 0, 100)), "0 or less")
 	wantProblem(t, thorough(draw(1, 1, 101)), "101 or more")
 	wantProblem(t, thorough(draw(1, 1, 50)), "always from")
+	if report := thorough(draw(1, 1, 99)); !report.OK || !strings.Contains(report.String(), "can be 100") {
+		t.Errorf("with secrets up to 99, got:\n%s", report)
+	}
 	for _, secret := range []int{1, 42, 50} {
 		wantProblem(t, Live(newFake(draw(1, secret, secret))), "never changes")
 	}

@@ -123,6 +123,12 @@ func (j *judge) unchecked() (doubts []string) {
 	if len(j.lengths) < manyGames {
 		doubts = append(doubts, "Whether the secret is always from 1 to 100, which takes a thousand games to tell.")
 	}
+	// Chance does this to a correct program once in 10,000 checks, so it fails none.
+	for _, edge := range []int{classicSpan.Low, classicSpan.High} {
+		if len(j.lengths) >= manyGames && !slices.Contains(j.secrets, edge) {
+			doubts = append(doubts, fmt.Sprintf("%s %d. It never was, so look at the range that is drawn.", edgeDoubt, edge))
+		}
+	}
 	return doubts
 }
 

@@ -32,6 +32,9 @@ type plan struct {
 
 const fewGames, manyGames = 10, 1000
 
+// edgeDoubt begins the one doubt that only many games can raise.
+const edgeDoubt = "Whether the secret can be"
+
 var (
 	shortPlan = plan{enough: func(games int) bool { return games >= fewGames }, no: "No"}
 	yeses     = []string{"y", "Y", "yes", "YES"}
@@ -45,7 +48,9 @@ func Live(program Program) Report { return play(program, shortPlan) }
 func Long(program Program, first Report, timeUp func() bool) Report {
 	report := play(program, plan{enough: func(games int) bool { return games >= manyGames || timeUp() }, no: "n"})
 	report.Games += first.Games
-	report.Unchecked = slices.DeleteFunc(report.Unchecked, func(doubt string) bool { return !slices.Contains(first.Unchecked, doubt) })
+	report.Unchecked = slices.DeleteFunc(report.Unchecked, func(doubt string) bool {
+		return !slices.Contains(first.Unchecked, doubt) && !strings.HasPrefix(doubt, edgeDoubt)
+	})
 	return report
 }
 

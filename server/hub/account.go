@@ -50,7 +50,7 @@ func (a Account) NewPasscode() (string, error) {
 	v := a.v
 	return players.ChangePasscode(func(stored string) error {
 		if v.KnownByKey() {
-			return v.manage(func(tx store.Tx, player store.Player) error { return tx.SetPasscode(player.ID, stored) })
+			return v.manage(func(tx store.Tx, player store.Player) error { return v.hub.players.SetPasscode(tx, player.ID, stored) })
 		}
 		return v.signIn(func(tx store.Tx) (store.Player, error) {
 			player, err := v.hub.players.InCharge(tx.Reader, v.current())
@@ -58,7 +58,7 @@ func (a Account) NewPasscode() (string, error) {
 				return player, err
 			}
 			player.Passcode = stored
-			return player, tx.SetPasscode(player.ID, stored)
+			return player, v.hub.players.SetPasscode(tx, player.ID, stored)
 		})
 	})
 }
@@ -122,5 +122,5 @@ func (a Account) Link(plan players.Link) error {
 
 // Unlink takes a key from the player, by its number in Keys or its fingerprint.
 func (a Account) Unlink(typed string) error {
-	return a.v.manage(func(tx store.Tx, player store.Player) error { return players.Unlink(tx, player, typed) })
+	return a.v.manage(func(tx store.Tx, player store.Player) error { return a.v.hub.players.Unlink(tx, player, typed) })
 }

@@ -127,7 +127,7 @@ func (a Admin) Rename(old, name string) error {
 // It returns the passcode along with store.ErrUnknownOutcome too.
 func (a Admin) ResetPasscode(name string) (string, error) {
 	return players.ChangePasscode(func(stored string) error {
-		return a.change(name, func(tx store.Tx, player store.Player) error { return players.ResetAccess(tx, player.ID, stored) })
+		return a.change(name, func(tx store.Tx, player store.Player) error { return a.hub.players.ResetAccess(tx, player.ID, stored) })
 	})
 }
 

@@ -134,7 +134,7 @@ func (g Group) Membership() (store.Member, error) {
 	return member, err
 }
 
-// Answer stores the visitor's answer to the group's question. It may be empty.
+// Answer stores the visitor's answer to the group's question. An empty one never replaces another.
 func (g Group) Answer(text string) error {
 	text = strings.TrimSpace(text)
 	member, err := g.Membership()
@@ -143,6 +143,8 @@ func (g Group) Answer(text string) error {
 		return err
 	case g.Question == "":
 		return refusal.New(refusal.Conflict, "This group asks no question.")
+	case text == "" && member.Answer != nil:
+		return nil
 	case codes.PasscodeMatches(text, g.v.current().Player.Passcode):
 		return refusal.New(refusal.Invalid, "That is your passcode, which is not for others to see.")
 	}
@@ -222,10 +224,7 @@ func (g Group) ResetPasscode(name string) (string, error) {
 			if !member.InCare {
 				return refusal.New(refusal.Forbidden, "%s is not in this group's care, so only an admin can reset their passcode.", member.Name)
 			}
-			if err := tx.SetPasscode(member.Player, stored); err != nil {
-				return err
-			}
-			return g.v.hub.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: member.Player})
+			return g.v.hub.players.SetPasscode(tx, member.Player, stored)
 		})
 	})
 }

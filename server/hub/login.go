@@ -17,8 +17,9 @@ const maxMoved = 1000
 
 // playedGames are the games that a visitor has played under one identity.
 type playedGames struct {
-	// guest is the owner of the games that they play as a guest.
+	// guest is the owner of the games that they play as a guest, which follows from token.
 	guest int64
+	token players.Token
 	// keyPlayer and ids are set for games that went to an SSH key's player.
 	keyPlayer int64
 	ids       []string
@@ -36,10 +37,11 @@ func (v *Visitor) noteGame(game string) {
 
 // noGames begins a record. A browser's games as a guest belong to its token.
 func (v *Visitor) noGames() playedGames {
-	if v.Token.Guest() {
-		return playedGames{guest: v.Token.Owner()}
+	token := v.Token
+	if !token.Guest() {
+		token = players.NewGuestToken()
 	}
-	return playedGames{guest: players.NewGuestToken().Owner()}
+	return playedGames{guest: token.Owner(), token: token}
 }
 
 // A Claim is a new player.
@@ -150,7 +152,7 @@ func (v *Visitor) reclaim(holder store.Player) (claim Claim, err error) {
 				return player, players.ErrNameTaken
 			}
 			player.Passcode = stored
-			if err := tx.SetPasscode(player.ID, stored); err != nil {
+			if err := h.players.SetPasscode(tx, player.ID, stored); err != nil {
 				return player, err
 			}
 			return player, h.players.AllowRetry(tx, v.shownToken, player.ID)
@@ -194,7 +196,7 @@ func (v *Visitor) Login(typed, passcode string) error {
 func (v *Visitor) signIn(choose func(store.Tx) (store.Player, error)) error {
 	var player store.Player
 	token := players.NewLoginToken()
-	err := v.hub.store.Write(func(tx store.Tx) (err error) {
+	err := v.hub.node.Write(func(tx store.Tx) (err error) {
 		player, err = choose(tx)
 		if err != nil || !v.Browser {
 			return err

@@ -90,7 +90,7 @@ func (v *Visitor) allowRoomEvent() error {
 // with rooms.ErrSeatInUse unless takeOver is set.
 func (r *Room) Sit(takeOver bool) (*rooms.Seat, error) {
 	v := r.v
-	if !r.Borrowed(v.sitter()) {
+	if !r.SeatedByCode() {
 		if err := r.Vacancy(); err != nil && v.newKey() {
 			return nil, err // before a player is made for nothing
 		}
@@ -139,6 +139,9 @@ func (r *Room) Vacancy() error {
 
 // SeatOf returns the seat that the visitor already has, and stores nothing.
 func (r *Room) SeatOf() (*rooms.Seat, error) { return r.Room.SeatOf(r.v.sitter()) }
+
+// SeatedByCode reports whether the visitor is a browser whose seat a host's code opened.
+func (r *Room) SeatedByCode() bool { return r.Borrowed(r.v.sitter()) }
 
 // IsSeatCode reports whether a code opens a seat in the room.
 func (r *Room) IsSeatCode(code string) bool { return r.PlayerOfCode(code) != store.Nobody }

@@ -123,12 +123,21 @@ func (v *Visitor) identifyInTime() error {
 	}
 	_, err := worker.WithTimeout(func() (struct{}, error) { return struct{}{}, v.identify() })
 	if err == nil && v.Guest() {
-		v.becomeGuest()
-		v.mu.Lock()
-		v.loginEnded = true
-		v.mu.Unlock()
+		v.endLogin()
 	}
 	return err
+}
+
+// endLogin makes the visitor a guest, who keeps any games since the login stopped holding.
+func (v *Visitor) endLogin() {
+	if v.Browser {
+		v.Token = v.played.token
+	}
+	v.earlier = playedGames{}
+	v.mu.Lock()
+	v.identity, v.loginEnded = players.Identity{}, true
+	v.mu.Unlock()
+	v.changed()
 }
 
 // identify asks the database whose identity the visitor has. Any goroutine may call it.

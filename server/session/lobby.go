@@ -24,6 +24,10 @@ var shortcuts = []string{"classic", "guesser", "adventure", "nine", "sequences",
 func lobby(env *command.Env) {
 	greet(env)
 	for {
+		if env.Visitor.Guest() { // perhaps since a moment in the last game
+			_ = env.Visitor.Refresh() // the next command meets any ban
+		}
+		account.TellIfLoginEnded(env)
 		commentOnGame(env)
 		commentOnLastWord(env)
 		// After a miss people type their passcode again, and scripts go on with

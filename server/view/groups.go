@@ -52,7 +52,9 @@ func Doing(row groups.Row) string {
 		return idle + ", no game"
 	case row.Playing == nil:
 		return "online"
-	case row.Resting() || !row.Online:
+	case !row.Online:
+		return "away " + brief(row.Idle) + ", " + Count(row.Playing.Guesses, "guess")
+	case row.Resting():
 		return idle + ", " + Count(row.Playing.Guesses, "guess")
 	case row.Stuck():
 		return "stuck, " + Count(row.Playing.Guesses, "guess")

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"guess.example.org/guess/game/check"
 	"guess.example.org/guess/server/gate"
 	"guess.example.org/guess/server/hub/refusal"
 	"guess.example.org/guess/server/peer"
@@ -72,7 +73,8 @@ func readBody(r *page.Request, limit int64) error {
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(r.Writer, r.Body, limit))
 	if err != nil {
-		return refusal.New(refusal.Invalid, "That form did not arrive whole, or has more than %d KB.", limit>>10)
+		return refusal.New(refusal.Invalid, "That form did not arrive whole, or is too long. A pasted run may have %d KB, and any other form %d KB.",
+			check.MaxTranscript>>10, maxForm>>10)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return nil

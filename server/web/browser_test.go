@@ -39,6 +39,8 @@ func TestTerminalSharesTheLoginAndForgetsIt(t *testing.T) {
 
 	terminal.answer(Lobby, "passcode")
 	passcode = CodeIn(t, terminal.await("Passcode: "))
+	terminal.answer(Lobby, "classic") // Quit must log out from anywhere
+	terminal.awaitPrompt("Your guess? ")
 	terminal.do(chromedp.Click("#quit"))
 	terminal.await("Nobody is logged in", "Connect again")
 	wantForgotten()
@@ -65,7 +67,7 @@ func TestTerminalSaysWhatALostConnectionEnded(t *testing.T) {
 	terminal.await("The connection was lost", "A game under way has ended")
 	terminal.await("Waiting for the host to start") // who is back in their room
 	terminal.do(chromedp.Reload())
-	terminal.await("Waiting for the host to start")
+	terminal.await("The reload has ended any game", "Waiting for the host to start")
 }
 
 func TestGameOverABadNetwork(t *testing.T) {
@@ -107,6 +109,22 @@ func TestGameOverABadNetwork(t *testing.T) {
 	WantAbsent(t, phone.await("Log in"), passcode)
 }
 
+func TestAHostsChoiceOutlastsAnArrival(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	host := openDevice(t, "http://"+node.Web+"/host", phoneScreen)
+	host.fill("name", "hana\r")
+	host.await("0 here")
+	code := host.value(`new URLSearchParams(location.search).get("room")`)
+	seatByTelnet(t, node, code, "bob")
+	seatByTelnet(t, node, code, "cat")
+	host.await("2 here")
+	host.value(`document.querySelector("select").value = "cat"`)
+	seatByTelnet(t, node, code, "abe")
+	host.await("3 here")
+	WantText(t, host.value(`document.querySelector("select").value`), "cat")
+}
+
 func TestNightOnAPhoneAndTheWall(t *testing.T) {
 	t.Parallel()
 	node := Start(t)
@@ -125,6 +143,12 @@ func TestNightOnAPhoneAndTheWall(t *testing.T) {
 	control("next")
 	phone.await("Round 1 of 2", "Your passcode")
 	WantText(t, phone.value(`document.querySelector(".range").getBoundingClientRect().bottom <= guess.getBoundingClientRect().top`), "true")
+	control("pause")
+	phone.await("Paused until")
+	phone.keys("50\r")
+	phone.await("was not counted")
+	control("resume")
+	phone.until(`!document.querySelector(".notice")`)
 	relay.LoseAnswer("do=guess")
 	phone.halve(game.Span{Low: 1, High: 100})
 	phone.await("You are 1st of 1", "This round: 0.00")

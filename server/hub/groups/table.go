@@ -20,6 +20,8 @@ const (
 	// for a lesson after its last move, and its player as online for a little while.
 	playedFor = time.Hour
 	onlineFor = 5 * time.Minute
+	// A daily may as well have been left in a terminal, so it never shows a member as idle.
+	onlineForDaily = idleAfter / 2
 )
 
 // A Table is what a group's owner sees.
@@ -97,7 +99,8 @@ func NewTable(db *store.Store, g store.Group, period scores.Period, sessions []c
 		if r.Outcome == "" {
 			session.Activity = string(r.Mode)
 		}
-		doing.note(session, now.Sub(session.MovedAt) < onlineFor)
+		since := now.Sub(session.MovedAt)
+		doing.note(session, since < onlineForDaily || (since < onlineFor && r.Mode != game.ModeDaily))
 	}
 	table := Table{Code: g.Code, Title: g.Title, Members: make([]Row, len(members))}
 	for i, member := range members {

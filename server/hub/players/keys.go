@@ -82,7 +82,7 @@ func (reg *Registry) Link(tx store.Tx, plan Link) error {
 
 // Unlink takes a key from a player: by its number in their list, from 1, or by
 // the start of its fingerprint.
-func Unlink(tx store.Tx, player store.Player, typed string) error {
+func (reg *Registry) Unlink(tx store.Tx, player store.Player, typed string) error {
 	keys, err := tx.Keys(player.ID)
 	if err != nil {
 		return err
@@ -94,7 +94,10 @@ func Unlink(tx store.Tx, player store.Player, typed string) error {
 	case len(keys) == 1 && player.Passcode == "":
 		return refusal.New(refusal.LastKey, "That key is the last way in to this player. Make a passcode first.")
 	}
-	return tx.DeleteKey(matches[0].Fingerprint)
+	if err := tx.DeleteKey(matches[0].Fingerprint); err != nil {
+		return err
+	}
+	return reg.changed(tx, player.ID)
 }
 
 // matchKeys never takes a number for the start of a fingerprint.

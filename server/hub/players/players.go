@@ -134,6 +134,11 @@ func (reg *Registry) Rename(tx store.Tx, player int64, typed string) error {
 	if !renamed {
 		return ErrNameTaken
 	}
+	return reg.changed(tx, player)
+}
+
+// changed has every session of a player find out anew who it is, also in mid-game.
+func (reg *Registry) changed(tx store.Tx, player int64) error {
 	return reg.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: player})
 }
 
@@ -142,7 +147,7 @@ func (reg *Registry) Merge(tx store.Tx, from, into int64) error {
 	if err := tx.Merge(from, into); err != nil {
 		return err
 	}
-	return reg.node.Publish(tx, store.Broadcast{Kind: store.PlayerChanged, Player: from})
+	return reg.changed(tx, from)
 }
 
 // ChangePasscode runs a write that stores a new passcode, and returns the passcode.
@@ -156,8 +161,16 @@ func ChangePasscode(write func(stored string) error) (string, error) {
 	return passcode, err
 }
 
+// SetPasscode gives a player a stored passcode, and ends all logins by the old one.
+func (reg *Registry) SetPasscode(tx store.Tx, player int64, passcode string) error {
+	if err := tx.SetPasscode(player, passcode); err != nil {
+		return err
+	}
+	return reg.changed(tx, player)
+}
+
 // ResetAccess makes a stored passcode the only way in to a player.
-func ResetAccess(tx store.Tx, player int64, passcode string) error {
+func (reg *Registry) ResetAccess(tx store.Tx, player int64, passcode string) error {
 	keys, err := tx.Keys(player)
 	if err != nil {
 		return err
@@ -167,5 +180,5 @@ func ResetAccess(tx store.Tx, player int64, passcode string) error {
 			return err
 		}
 	}
-	return tx.SetPasscode(player, passcode)
+	return reg.SetPasscode(tx, player, passcode)
 }

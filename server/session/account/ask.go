@@ -1,7 +1,9 @@
 package account
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"guess.example.org/guess/game"
 	"guess.example.org/guess/server/console"
@@ -35,6 +37,9 @@ func (q NameQuestion) Ask(env *command.Env) error {
 		if err != nil && (q.Current == "" || !env.Term.Exhausted() || env.Term.Ending() != nil) {
 			return err
 		}
+		if game.Fold(name) == "yes" || game.Fold(name) == "y" {
+			name = cmp.Or(q.Current, name)
+		}
 		if q.Current != "" && (name == "" || players.NameKey(name) == players.NameKey(q.Current)) {
 			return nil
 		}
@@ -42,13 +47,21 @@ func (q NameQuestion) Ask(env *command.Env) error {
 		if err == nil {
 			err = q.prove(env, known)
 		} else if errors.Is(err, players.ErrNoSuchPlayer) {
-			err = q.Claim(name)
+			err = q.claim(name)
 		}
 		if err == nil || errors.Is(err, terminal.ErrCancelled) || env.Term.Ending() != nil {
 			return err
 		}
 		env.Notify(err)
 	}
+}
+
+// claim makes no player of a word that was meant as a reply.
+func (q NameQuestion) claim(name string) error {
+	if slices.Contains([]string{"help", "login", "name", "yes", "no", "y", "n"}, game.Fold(name)) {
+		return command.Refusal("Type the name that you want to play under, or quit to leave.")
+	}
+	return q.Claim(name)
 }
 
 // prove asks again after a wrong passcode, since that is what people type next.

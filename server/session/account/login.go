@@ -100,7 +100,9 @@ func bring(env *command.Env, _ cmdline.Args) error {
 		return err
 	}
 	if count == 0 {
-		return command.Refusal("There are no games to bring. Only those that this connection played before\nlogin or name can come along.")
+		return command.Refusal("There are no games to bring. Only this connection's games can come along: those\n" +
+			"played as a guest, or after name those played on a shared SSH key. Games that\n" +
+			"were played on a key before login stay with that key's player.")
 	}
 	env.Term.Printf("%s came along to %s.\n", view.Count(count, "game"), env.Visitor.Name())
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"guess.example.org/guess/game"
 	. "guess.example.org/guess/server/servertest"
 )
 
@@ -77,6 +78,24 @@ func TestARevokedLoginIsToldOnce(t *testing.T) {
 	if got := byPasscode.Do("whoami") + byKey.Do("logout") + byKey.Do("whoami"); strings.Contains(got, "log in again") {
 		t.Errorf("told again:\n%s", got)
 	}
+}
+
+func TestALoginThatIsRevokedInMidGameLosesNoGameAndAddsNone(t *testing.T) {
+	t.Parallel()
+	node := Start(t)
+	playing, other := node.TelnetLobby(t), node.TelnetLobby(t)
+	other.Do("login ada\n" + CodeIn(t, playing.Do("name ada")))
+	playing.Send("classic")
+	playing.Expect("thinking of a number")
+	passcode := CodeIn(t, other.Do("passcode"))
+	_, err := playing.Search(ClassicSpan, game.Span.Median)
+	Must(t, err)
+	Contains(t, playing.Do("n"), "was revoked")
+	if games := classicStats(t, other.Do("stats --json")).Games; games != 0 {
+		t.Errorf("the old passcode has added %d games", games)
+	}
+	Contains(t, playing.Do("login ada\n"+passcode), "played 1 game before")
+	Contains(t, playing.Do("bring"), "1 game came along to ada.")
 }
 
 func TestGamesComeAlongOnRequest(t *testing.T) {

@@ -243,12 +243,13 @@ func TestBadAnswersAreAskedAgain(t *testing.T) {
 	c := newClass(t, Start(t), "--ask Number")
 	client, err := c.DialSSH(t, Login{}, "", "join "+c.code)
 	Must(t, err)
-	client.Send("ada")
+	client.Send("Help\nno\nada")
 	passcode := CodeIn(t, client.Expect(`Number\? `)[0])
 	Contains(t, client.Do(passcode+"\n"+strings.Repeat("x", 101)+"\n 2024-1234-5678 "), "your passcode", "100 characters")
 	WantText(t, c.table()[0].Said(), "2024-1234-5678")
 	client.Do("group " + c.code + " answer\n7")
-	WantText(t, c.table()[0].Said(), "7")
+	client.Do("group " + c.code + " answer\n")
+	WantText(t, c.names()+" "+c.table()[0].Said(), "ada 7")
 	WantFailure(t, c.Run(t, c.owner, "group new "+strings.Repeat("x", 101), ""), 1, "100 characters")
 	WantFailure(t, c.try(c.owner, "--period year"), 2, "day, week or all")
 }
@@ -280,6 +281,17 @@ func TestTheTableShowsWhoIsStuckOnAnotherNode(t *testing.T) {
 		row := c.table()[1]
 		return !row.Online && row.Playing == nil && row.Modes[game.ModeClassic].Abandoned == 1
 	})
+}
+
+func TestADailyThatWasLeftShowsNobodyAsIdle(t *testing.T) {
+	t.Parallel()
+	c := newClass(t, Start(t), "")
+	fay, _ := c.come(Login{}, "fay")
+	fay.Do("daily\n0\nquit")
+	fay.Close()
+	RunSQL(t, "sqlite", store.Path(c.Data)+"?_pragma=busy_timeout(5000)", "UPDATE resumable_games SET moved_at = moved_at - 180000")
+	Eventually(t, "fay is offline", func() bool { return !c.table()[0].Online })
+	Contains(t, c.do(""), "away", "1 guess", "0 online")
 }
 
 func TestAGroupSurvivesABackupAndAMove(t *testing.T) {

@@ -101,5 +101,5 @@ func answerAgain(env *command.Env, g hub.Group, _ cmdline.Args) error {
 	if g.Question == "" {
 		return command.Refusal("This group asks no question.")
 	}
-	return confirm(env, askQuestion(env, g), "Your answer is changed.")
+	return confirm(env, askQuestion(env, g), "Your answer is stored.")
 }

@@ -26,6 +26,8 @@ type follower struct {
 	isHost bool
 	// noting is set while a new passcode is on the screen, which arrivals would scroll away.
 	noting bool
+	// wayBack tells a player how to get their seat again.
+	wayBack string
 
 	arrivals, actions int
 	closed            int       // the last round whose results were shown
@@ -40,7 +42,7 @@ type follower struct {
 }
 
 func newFollower(env *command.Env, room *hub.Room, seat *rooms.Seat) *follower {
-	return &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.IsHost()}
+	return &follower{env: env, term: env.Term, room: room, seat: seat, isHost: room.IsHost(), wayBack: "join " + room.Code + " brings you back"}
 }
 
 func (f *follower) follow() error {
@@ -96,7 +98,7 @@ func (f *follower) welcome() {
 		text += seedHashText(status) + "\n" + invitationText(f.env.Invitation, status)
 	} else {
 		text += view.Scoring(status.Settings) + "\nFor more, type: help waste\n\n" +
-			"You play as " + f.seat.Name() + ".\nTo leave, type quit; join " + status.Code + " brings you back.\n"
+			"You play as " + f.seat.Name() + ".\nTo leave, type quit; " + f.wayBack + ".\n"
 	}
 	if f.seat != nil && f.env.Visitor.KnownByKey() && !f.isHost {
 		text += "Not you? If others share your SSH key, connect as the user guest instead.\n"

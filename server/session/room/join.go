@@ -42,6 +42,9 @@ func join(env *command.Env, args cmdline.Args) error {
 		}
 		f := newFollower(env, room, seat)
 		f.noting = j.named
+		if seat.Name() != env.Visitor.Name() { // a host's code has opened it
+			f.wayBack = "coming back takes a new code from the host"
+		}
 		return f.follow()
 	})
 }

@@ -47,7 +47,7 @@ func TestSeatResumesByPasscodeOrHostsCode(t *testing.T) {
 	join := "join CODE " + words[len(words)-1]
 	c = r.TelnetLobby(t)
 	c.Send(strings.Replace(join, "CODE", r.Code, 1))
-	c.Expect(`You play as cy[\s\S]*You guessed 1: higher`)
+	c.Expect(`You play as cy[\s\S]*a new code from the host[\s\S]*You guessed 1: higher`)
 	c.Do("quit")
 	Contains(t, c.Do("whoami"), "You are a guest")
 	refuses(t, r, Login{}, join, "does not open this seat")

@@ -26,7 +26,7 @@ var groupPage = page.Parse(files, "group.html")
 var Routes = []page.Route{
 	{Path: "/groups/{code}", Get: inGroup(show), Post: map[string]page.Handler{
 		"join":   form(join),
-		"answer": form(func(r *page.Request, g hub.Group) error { return g.Answer(console.Plain(r.PostFormValue("answer"))) }),
+		"answer": form(answer),
 		"leave":  form(func(_ *page.Request, g hub.Group) error { return g.Leave() }),
 	}},
 	{Path: "/groups/{code}/events", Get: events},
@@ -74,6 +74,14 @@ func join(r *page.Request, g hub.Group) (err error) {
 	return err
 }
 
+func answer(r *page.Request, g hub.Group) error {
+	err := g.Answer(console.Plain(r.PostFormValue("answer")))
+	if err == nil {
+		r.Notice = "Your answer is stored."
+	}
+	return err
+}
+
 type groupView struct {
 	store.Group
 	Link, SSH, Telnet string
@@ -82,7 +90,7 @@ type groupView struct {
 	Projected bool
 
 	Player, Typed, Terms, Private, SeasonRule string
-	AskPasscode                               bool
+	AskPasscode, MayHost                      bool
 	Member                                    *store.Member
 	Season                                    []groups.Standing
 	Table                                     *tableView
@@ -107,6 +115,7 @@ func show(r *page.Request, g hub.Group) (err error) {
 		return err
 	}
 	if g.MayView() == nil {
+		v.MayHost = g.MayChange() == nil
 		if v.Table, err = newTableView(r, g); err != nil {
 			return err
 		}

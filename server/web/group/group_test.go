@@ -27,11 +27,12 @@ func TestJoiningOnThePage(t *testing.T) {
 	joined := phone.Post(http.StatusOK, path, "do", "join", "name", "ada")
 	Contains(t, joined, "Real name", "Your passcode")
 	WantAbsent(t, phone.Post(http.StatusOK, path, "do", "answer", "answer", " Love\x1blace\n"), "Lovelace")
+	phone.Post(http.StatusOK, path, "do", "answer", "answer", " ")
 	Contains(t, node.Output(t, owner, "group "+code+" --json"), `"answer":"Lovelace"`)
 
 	passcode := CodeIn(t, node.Output(t, owner, "group "+code+" passcode ada"))
 	Contains(t, phone.Get(http.StatusOK, path), "Your login has ended")
-	Contains(t, phone.Post(http.StatusConflict, path, "do", "join", "name", "Ada"), "its passcode")
+	Contains(t, phone.Post(http.StatusConflict, path, "do", "join", "name", "Ada"), "its passcode", "Bring along my games")
 	phone.Post(http.StatusForbidden, path, "do", "join", "name", "Ada", "passcode", CodeIn(t, joined))
 	Contains(t, phone.Post(http.StatusOK, path, "do", "join", "name", "Ada", "passcode", passcode), `href="/play">Play</a></p>`)
 
@@ -60,6 +61,8 @@ func TestOnlyTheOwnerSeesTheTable(t *testing.T) {
 	}
 	WantAbsent(t, tutor.Get(http.StatusOK, path+"?projector")+tutor.Get(http.StatusOK, "/players/countess"), "Lovelace")
 	Contains(t, tutor.Get(http.StatusOK, path), "=&lt;b&gt;Lovelace")
+	WantAbsent(t, tutor.Get(http.StatusOK, path), "Host a night") // a key's passcode may only look
+	Contains(t, tutor.Get(http.StatusForbidden, "/host"), "connect with that key")
 	Contains(t, tutor.Get(http.StatusOK, path+"/members.csv?period=week"), "countess,'=<b>Lovelace,")
 
 	live := tutor.Listen(path + "/events")

@@ -219,7 +219,7 @@ func (r *Request) Fail(err error) {
 	if strings.HasPrefix(r.URL.Path, "/api/") {
 		_ = SendJSON(r, map[string]string{"error": refused.Text})
 	} else {
-		_ = Show(r, errorPage, struct{ Title, Reason string }{http.StatusText(statusOf(refused.Code)), refused.Text})
+		_ = Show(r, errorPage, refused.Text)
 	}
 }
 

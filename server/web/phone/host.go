@@ -26,6 +26,9 @@ func host(r *page.Request) error {
 	if r.FormValue("room") != "" {
 		return inRoom(showControls)(r)
 	}
+	if _, err := r.Visitor.Account().InCharge(); refusal.CodeOf(err) == refusal.Forbidden {
+		return refusal.New(refusal.Forbidden, "%v To host, connect with that key and type: host", err)
+	}
 	open, err := r.Visitor.OpenRooms()
 	if err != nil {
 		return err

@@ -68,7 +68,8 @@ func TestJoiningUnderATakenName(t *testing.T) {
 	host.submit("command", "reseat")
 	_, notice, _ := strings.Cut(host.page, "<main")
 	third := openPhone(t, node, "/play?room="+code)
-	Contains(t, third.submit("name", "ada", "passcode", CodeIn(t, notice)), "You're in, <b><bdi>ada", ">Log in<")
+	Contains(t, third.submit("name", "ada", "passcode", CodeIn(t, notice)), "You're in, <b><bdi>ada", ">Log in<", "I am not <bdi>ada")
+	Contains(t, third.Post(http.StatusOK, "/me?next=/play?room="+code, "do", "logout"), "Your name")
 
 	host.control(code, "lock")
 	Contains(t, openPhone(t, node, "/play?room="+code).form("name", "late")(http.StatusConflict), "locked")

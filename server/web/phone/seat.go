@@ -22,6 +22,8 @@ var (
 type seatView struct {
 	roomView
 	Name string
+	// ByCode is set for a seat that a host's code opened, which is no login.
+	ByCode bool
 	// Hunt is the seat's search in the last round that began. It shows as Open
 	// while it takes guesses, and as Result afterwards.
 	Hunt   game.Hunt
@@ -42,7 +44,7 @@ func newSeatView(room *hub.Room, seat *rooms.Seat) *seatView {
 		return v
 	}
 	v.Name, v.Result = seat.Name(), seat.Result(v.Round)
-	v.Hunt = v.Result.Hunt
+	v.Hunt, v.ByCode = v.Result.Hunt, room.SeatedByCode()
 	if v.Phase == tournament.Playing && !v.Hunt.Over() { // the round began a moment ago
 		v.Open = newHuntView(v.Hunt)
 	}

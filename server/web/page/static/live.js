@@ -15,6 +15,7 @@ function patch(old, next) {
   }
   for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const chosen = old.selectedOptions?.[0]; // a new first option would arrive selected
   const rest = [...old.childNodes];
   for (const child of [...next.childNodes]) {
     const candidates = child.nodeType === Node.ELEMENT_NODE ? rest : rest.slice(0, 1);
@@ -27,6 +28,7 @@ function patch(old, next) {
     patch(rest.shift(), child);
   }
   for (const gone of rest) gone.remove();
+  if (chosen) chosen.selected = true;
 }
 
 // show patches in a newer rendering of an element. A reply and an event can

@@ -95,7 +95,7 @@ function connect() {
     socket.send(JSON.stringify({ token: unsavedToken, room: new URLSearchParams(location.search).get("room") ?? "", back }));
     back = true;
     state.token = state.room = status.textContent = "";
-    send.disabled = quit.disabled = false;
+    send.disabled = false;
     if (log.childElementCount > 1) print("\r\n");
   };
   socket.onmessage = ({ data }) => {
@@ -129,7 +129,7 @@ function hangUp(message) {
   stalled = clearTimeout(stalled);
   if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close();
   socket = null;
-  send.disabled = quit.disabled = true;
+  send.disabled = true;
   status.textContent = message;
 }
 
@@ -174,7 +174,7 @@ form.onsubmit = event => {
   sentAt = performance.now();
   say(line.value);
 };
-quit.onclick = () => say("quit");
+quit.onclick = () => end("quit");
 again.onclick = () => {
   connect();
   line.focus();
@@ -197,4 +197,5 @@ visualViewport.onresize = visualViewport.onscroll = () => {
 
 addEventListener("online", wake);
 document.addEventListener("visibilitychange", wake);
+if (back) print("The reload has ended any game under way. A daily can be resumed, and a seat is kept.\n");
 connect();
