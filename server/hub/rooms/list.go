@@ -44,8 +44,9 @@ type Config struct {
 
 // A List is the rooms that this node has in memory.
 type List struct {
-	config  Config
-	loading singleflight.Group
+	config    Config
+	startedAt time.Time
+	loading   singleflight.Group
 
 	mu     sync.Mutex // also guards who uses each room
 	loaded map[string]*Room
@@ -53,7 +54,7 @@ type List struct {
 
 // NewList returns a list that is subscribed to its node, and looks after the stored rooms.
 func NewList(config Config) *List {
-	l := &List{config: config, loaded: map[string]*Room{}}
+	l := &List{config: config, startedAt: config.Store.Now(), loaded: map[string]*Room{}}
 	config.Node.OnNotify(l.changedElsewhere)
 	config.Node.Subscribe(store.PlayerChanged, l.playerChanged)
 	config.Node.OnResync(l.resync)

@@ -23,9 +23,9 @@ func (l *List) adopt() error {
 // played its last event just before a crash, and then it finishes now.
 func (l *List) review() error {
 	db := l.config.Store
-	silentSince := db.Now()
+	silentSince := l.startedAt // a lone server has seen to all that happened later
 	if db.Shared() {
-		silentSince = silentSince.Add(-2 * tournament.Heartbeat)
+		silentSince = db.Now().Add(-2 * tournament.Heartbeat)
 	}
 	codes, err := db.OpenRooms(time.UnixMilli(0), silentSince)
 	return errors.Join(err, l.visit(codes, nil))
