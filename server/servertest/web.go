@@ -61,6 +61,8 @@ func (b *Browser) Open(path string, fields ...string) (*http.Response, error) {
 	}
 	request.Header, request.Host = b.Header.Clone(), b.Header.Get("Host")
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	// Like a browser, send it again if a connection that was kept alive closes before any answer.
+	request.Header["Idempotency-Key"] = nil
 	return b.Do(request)
 }
 
