@@ -112,6 +112,10 @@ func (r *Relay) serve(node net.Conn) {
 	r.mu.Lock()
 	r.conns = append(r.conns, node, database)
 	r.mu.Unlock()
+	if r.target.Load() != target { // it was cut off during the dial, which Disconnect has missed
+		database.Close()
+		return
+	}
 
 	var due atomic.Pointer[loss]
 	go pass(database, node, func(request []byte) bool {
