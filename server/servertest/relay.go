@@ -112,17 +112,13 @@ func (r *Relay) serve(node net.Conn) {
 	r.mu.Lock()
 	r.conns = append(r.conns, node, database)
 	r.mu.Unlock()
-	if r.target.Load() != target { // it was cut off during the dial, which Disconnect has missed
-		database.Close()
-		return
-	}
 
 	var due atomic.Pointer[loss]
 	go pass(database, node, func(request []byte) bool {
 		if l := r.lose.Load(); l != nil && bytes.Contains(request, l.after) {
 			due.Store(l)
 		}
-		return true
+		return r.target.Load() == target // Disconnect takes a moment to reach every connection
 	})
 	pass(node, database, func(reply []byte) bool {
 		r.frozen.RLock()
